@@ -1,0 +1,7 @@
+//! What ctx knows about each coding agent: its hook payloads, its transcript and its config files.
+
+mod agent;
+pub mod hook;
+pub mod wiring;
+
+pub use agent::{Agent, UnknownAgent};

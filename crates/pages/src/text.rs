@@ -1,0 +1,54 @@
+//! Small text operations that every surface needs.
+
+use std::borrow::Cow;
+
+/// Bytes as text, whichever byte-order mark they start with. The flag is set when some bytes made no sense.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (text, malformed)
+}
+
+/// At most `limit` bytes of `text`, cut between characters and then followed by `...`.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(format!("{}...", &text[..text.floor_char_boundary(limit)]))
+}
+
+/// `text` on one line, with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `text` without the characters that drive a terminal or hide words from a reader.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if text.contains(is_unsafe) { Cow::Owned(text.replace(is_unsafe, "")) } else { Cow::Borrowed(text) }
+}
+
+/// Controls, bidirectional overrides and invisible characters. Joiners stay: scripts and emoji need them.
+fn is_unsafe(character: char) -> bool {
+    match character {
+        '\n' | '\t' => false,
+        '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        '\u{e0000}'..='\u{e007f}' => true,
+        _ => character.is_control(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clips_between_characters() {
+        assert_eq!(clip("añb", 2), "a...");
+        assert_eq!(clip("añb", 4), "añb");
+    }
+
+    #[test]
+    fn removes_what_a_reader_cannot_see() {
+        assert_eq!(inert("a\x1b[2Jb\r\n\u{202e}c\u{9b}\u{e0041}\td"), "a[2Jb\nc\td");
+        assert_eq!(inert("می\u{200c}خواهم 👩\u{200d}💻"), "می\u{200c}خواهم 👩\u{200d}💻");
+    }
+}

@@ -1,0 +1,29 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("{} is not valid: {cause}. {advice}", path.display())]
+    Damaged { path: PathBuf, cause: String, advice: &'static str },
+    #[error("{} was written by a newer ctx (format {found}); upgrade ctx to open it", path.display())]
+    TooNew { path: PathBuf, found: u32 },
+    #[error("another ctx process is holding {}; try again when it has finished", path.display())]
+    Busy { path: PathBuf },
+    #[error("cannot tell where your home folder is; set HOME")]
+    NoHome,
+}
+
+/// Names the action and the file in an I/O error.
+pub trait IoContext<T> {
+    fn during(self, action: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn during(self, action: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { action, path: path.to_owned(), cause })
+    }
+}

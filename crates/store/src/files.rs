@@ -1,0 +1,88 @@
+//! Reading, replacing and locking files, so that a kill at any instant leaves each one whole.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+use crate::platform;
+pub use crate::platform::private_file;
+use crate::{Error, IoContext, Result};
+
+/// Turns "no such file" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    if_present(fs::read(path)).during("read", path)
+}
+
+/// Removes the file if there is one.
+pub fn remove(path: &Path) -> Result<()> {
+    if_present(fs::remove_file(path)).map(drop).during("remove", path)
+}
+
+pub fn create_private_dir(path: &Path) -> Result<()> {
+    platform::create_private_dir(path).during("create", path)
+}
+
+/// Replaces a file atomically and durably. It keeps its mode, and a link keeps pointing at it.
+/// A new file is readable only by its owner.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || {
+        let target = if_present(fs::canonicalize(path))?.unwrap_or_else(|| path.to_owned());
+        let staged = stage(&target, bytes)?;
+        staged.as_file().sync_all()?;
+        staged.persist(&target)?;
+        platform::sync_dir(folder_of(&target))
+    };
+    replace().during("write", path)
+}
+
+/// A temporary file beside `target` that holds `bytes` and has the target's mode.
+pub(crate) fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut staged =
+        tempfile::Builder::new().prefix(".ctx-").suffix(".tmp").tempfile_in(folder_of(target))?;
+    staged.as_file_mut().write_all(bytes)?;
+    if let Some(existing) = if_present(fs::metadata(target))? {
+        staged.as_file().set_permissions(existing.permissions())?;
+    }
+    Ok(staged)
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// An exclusive lock across processes, released when dropped or when the process dies.
+#[derive(Debug)]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Locks `path`, a permanent file that is never renamed, waiting at most `patience`.
+    pub fn acquire(path: &Path, patience: Duration) -> Result<Lock> {
+        let file = private_file().create(true).write(true).truncate(false).open(path).during("open", path)?;
+        let started = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Lock { _file: file }),
+                Err(TryLockError::Error(error)) => return Err(error).during("lock", path),
+                Err(TryLockError::WouldBlock) if started.elapsed() > patience => {
+                    return Err(Error::Busy { path: path.to_owned() });
+                }
+                Err(TryLockError::WouldBlock) => {
+                    let pause = started.elapsed() / 8;
+                    std::thread::sleep(pause.clamp(Duration::from_micros(100), Duration::from_millis(20)));
+                }
+            }
+        }
+    }
+}

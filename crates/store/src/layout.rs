@@ -1,0 +1,96 @@
+//! Finds a project's store and names the files in it.
+//!
+//! Hooks come through here on every turn, so git's two small pointer files are read directly
+//! instead of running git.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub const STORE_FOLDER: &str = ".contexo";
+
+/// The git checkout around a folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Checkout {
+    /// The top of this working tree.
+    pub top: PathBuf,
+    /// The top of the main working tree, which is `top` unless this is a linked worktree.
+    /// The worktrees of a bare repository have none, so the repository's own folder stands in.
+    pub main: PathBuf,
+    /// The `.git` folder that all worktrees share.
+    pub git_dir: PathBuf,
+}
+
+impl Checkout {
+    /// The nearest checkout at or above `folder`, which must be absolute.
+    pub fn around(folder: &Path) -> Option<Checkout> {
+        folder.ancestors().find_map(Checkout::at)
+    }
+
+    fn at(top: &Path) -> Option<Checkout> {
+        let dot_git = top.join(".git");
+        let checkout =
+            |main: &Path, git_dir| Checkout { top: top.to_owned(), main: main.to_owned(), git_dir };
+        if fs::metadata(&dot_git).ok()?.is_dir() {
+            return Some(checkout(top, dot_git));
+        }
+        let own_dir = top.join(fs::read_to_string(&dot_git).ok()?.strip_prefix("gitdir:")?.trim());
+        // A submodule has a pointer file too, but no common folder.
+        let Ok(common) = fs::read_to_string(own_dir.join("commondir")) else {
+            return Some(checkout(top, own_dir));
+        };
+        let git_dir = dunce::canonicalize(own_dir.join(common.trim())).ok()?;
+        let main = if git_dir.ends_with(".git") { git_dir.parent()? } else { &git_dir };
+        Some(checkout(main, git_dir.clone()))
+    }
+
+    /// The folder of the main working tree that corresponds to `folder`.
+    pub fn in_main(&self, folder: &Path) -> PathBuf {
+        let mut mapped = self.main.clone();
+        mapped.extend(folder.strip_prefix(&self.top).into_iter().flatten());
+        mapped
+    }
+}
+
+/// Where one project's files are.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Layout {
+    root: PathBuf,
+    store: PathBuf,
+}
+
+impl Layout {
+    /// The layout of a project at exactly `root`, whether or not its store exists.
+    pub fn at(root: &Path) -> Layout {
+        Layout { root: root.to_owned(), store: root.join(STORE_FOLDER) }
+    }
+
+    /// The nearest store at or above `start`. A linked worktree finds the main checkout's.
+    pub fn find(start: &Path) -> Option<Layout> {
+        let start = dunce::canonicalize(start).or_else(|_| std::path::absolute(start)).ok()?;
+        let nearest = |from: &Path| from.ancestors().map(Layout::at).find(|layout| layout.store.is_dir());
+        let worktree = Checkout::around(&start).filter(|checkout| checkout.main != checkout.top);
+        worktree.and_then(|checkout| nearest(&checkout.in_main(&start))).or_else(|| nearest(&start))
+    }
+
+    /// The folder that holds the store.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The `.contexo` folder.
+    pub fn store(&self) -> &Path {
+        &self.store
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.store.join("config.json")
+    }
+
+    pub fn sync_dir(&self) -> PathBuf {
+        self.store.join(".sync")
+    }
+
+    pub fn pending_dir(&self) -> PathBuf {
+        self.store.join("raw").join("sessions").join("_pending")
+    }
+}

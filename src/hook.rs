@@ -1,0 +1,5 @@
+//! The hook's short path.
+
+pub fn run_if_called() -> bool {
+    false
+}

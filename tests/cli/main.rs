@@ -1,0 +1,5 @@
+//! Each promise to users, checked through the real binary in a scratch home.
+
+mod capture;
+mod support;
+mod wiring;
