@@ -2,6 +2,7 @@
 
 mod agent;
 pub mod hook;
+pub mod jsonl;
 pub mod wiring;
 
 pub use agent::{Agent, UnknownAgent};
