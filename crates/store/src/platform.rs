@@ -6,10 +6,16 @@ use std::path::Path;
 
 /// Creates `path` and its parents so that only their owner can enter them.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    private_dir().recursive(true).create(path)
+}
+
+/// Options under which only its owner can enter a newly created folder.
+pub fn private_dir() -> DirBuilder {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    builder
 }
 
 /// Options under which a newly created file is readable only by its owner.

@@ -1,0 +1,87 @@
+//! Reads and writes files of records.
+//!
+//! A killed process can leave half a line. Readers skip it, and the next write starts on a fresh line.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use ctx_agents::jsonl::{self, LinesBackward};
+
+use super::Record;
+use crate::files::{self, if_present, private_file};
+use crate::{IoContext, Result};
+
+/// A longer line is damage, not a record.
+const LONGEST_LINE: u64 = 1024 * 1024;
+
+pub fn read_all(path: &Path) -> Result<Vec<Record>> {
+    let bytes = files::read(path)?.unwrap_or_default();
+    Ok(bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).filter_map(jsonl::parse).collect())
+}
+
+/// The file's first two records: enough to see past the marker.
+pub fn read_start(path: &Path) -> Result<Vec<Record>> {
+    let Some(file) = open(path)? else { return Ok(Vec::new()) };
+    let records = BufReader::new(file).split(b'\n').map(|line| line.map(|line| jsonl::parse(&line)));
+    records.filter_map(Result::transpose).take(2).collect::<io::Result<_>>().during("read", path)
+}
+
+/// The last turn that is `wanted`, among the last `reach` turns.
+pub fn find_last(path: &Path, reach: usize, wanted: impl Fn(&Record) -> bool) -> Result<Option<Record>> {
+    let Some(file) = open(path)? else { return Ok(None) };
+    let search = || {
+        let mut lines = LinesBackward::new(file)?;
+        let mut seen = 0;
+        while seen < reach
+            && let Some(place) = lines.previous()?
+        {
+            if place.end - place.start > LONGEST_LINE {
+                continue;
+            }
+            match jsonl::parse(&lines.read(place)?).filter(Record::is_turn) {
+                Some(record) if wanted(&record) => return Ok(Some(record)),
+                Some(_) => seen += 1,
+                None => {}
+            }
+        }
+        Ok(None)
+    };
+    search().during("read", path)
+}
+
+/// Adds lines with one write, and returns the file for a caller that needs them to be durable.
+pub fn append(path: &Path, records: &[Record]) -> Result<File> {
+    let append = || {
+        let mut file = private_file().read(true).append(true).create(true).open(path)?;
+        let mut last_byte = [b'\n'];
+        // An empty file has no last byte to seek to.
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            file.read_exact(&mut last_byte)?;
+        }
+        let fresh_line = if last_byte == [b'\n'] { Vec::new() } else { vec![b'\n'] };
+        file.write_all(&encode(fresh_line, records)?)?;
+        Ok(file)
+    };
+    append().during("write", path)
+}
+
+/// Replaces the file atomically, or removes it when there is nothing to keep.
+pub fn replace(path: &Path, records: &[Record]) -> Result<()> {
+    if records.is_empty() {
+        return files::remove(path);
+    }
+    files::write(path, &encode(Vec::new(), records).during("write", path)?)
+}
+
+fn open(path: &Path) -> Result<Option<File>> {
+    if_present(File::open(path)).during("read", path)
+}
+
+fn encode(mut bytes: Vec<u8>, records: &[Record]) -> io::Result<Vec<u8>> {
+    for record in records {
+        serde_json::to_writer(&mut bytes, record)?;
+        bytes.push(b'\n');
+    }
+    Ok(bytes)
+}
