@@ -4,7 +4,7 @@
 //! to case; a detector that cares checks again.
 
 use crate::command::Program;
-use crate::format::Format;
+
 use crate::marker;
 use crate::text::after;
 use crate::vendors::FORMATS;
@@ -14,7 +14,7 @@ use crate::vendors::FORMATS;
 pub enum Sign {
     Marker,
     /// A token with a fixed part. The number is its place in [`FORMATS`].
-    Format(u8),
+    Format(usize),
     PemBlock,
     PuttyKey,
     /// Part of a name such as `DB_PASSWORD`.
@@ -53,17 +53,20 @@ const SIGNS: &[(Sign, &[&str])] = &[
     (Sign::Flag, &[" -p", " -u", " -a", " -b", " -w", "--user", "--proxy-user"]),
 ];
 
-/// Links between anchors are one byte each, and this one ends a chain.
-const END: u8 = u8::MAX;
+/// Room for anchors. The build fails if they outgrow it.
+const CAPACITY: usize = 288;
+
+/// The link that ends a chain of anchors.
+const END: u16 = u16::MAX;
 
 struct Index {
     /// One bit for each value of [`hash`].
     filter: [u8; 1 << 13],
     /// The first anchor for each high byte of the hash.
-    first: [u8; 256],
-    next: [u8; END as usize],
-    anchors: [Anchor; END as usize],
-    len: u8,
+    first: [u16; 256],
+    next: [u16; CAPACITY],
+    anchors: [Anchor; CAPACITY],
+    len: u16,
 }
 
 static INDEX: Index = Index::build();
@@ -92,15 +95,13 @@ impl Index {
         let mut i = FORMATS.len();
         while i > 0 {
             i -= 1;
-            let Format { needles, .. } = FORMATS[i];
-            index.add(Sign::Format(i as u8), needles);
+            index.add(Sign::Format(i), FORMATS[i].needles);
         }
         index
     }
 
     const fn add(&mut self, sign: Sign, mut needles: &[&'static str]) {
         while let [needle, rest @ ..] = needles {
-            assert!(self.len < END, "too many anchors for one-byte links");
             let &[a, b, c, ..] = needle.as_bytes() else { panic!("an anchor needs three bytes") };
             let hash = hash([a, b, c, 0]);
             self.filter[hash / 8] |= 1 << (hash % 8);

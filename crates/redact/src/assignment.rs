@@ -7,13 +7,16 @@
 use crate::link::{self, Link, Syntax};
 use crate::name::{Name, Noun};
 use crate::placeholder::is_numbered_stand_in;
-use crate::shape::{Bar, is_number, is_phrase, is_random, is_symbol, is_technical_term, is_wordy, pieces};
+use crate::shape::{
+    Bar, is_constant, is_key_like, is_number, is_phrase, is_random, is_symbol, is_technical_term, is_wordy,
+    pieces,
+};
 use crate::text::{
     Words, after, after_any, after_line_break, after_quote, at, before, contains, is_blank, is_quote, skip,
-    skip_back, skip_blanks, starts_word, word_before,
+    skip_back, skip_blanks, skip_space, starts_word, word_before,
 };
 use crate::value::Value;
-use crate::{Finding, header};
+use crate::{Finding, header, marker};
 
 /// The secret that follows `name`.
 pub fn find(text: &[u8], name: &Name) -> Option<Finding> {
@@ -33,10 +36,20 @@ pub fn find(text: &[u8], name: &Name) -> Option<Finding> {
     let pair = Pair { text, name, syntax, value };
     let bar = match syntax {
         Syntax::Prose | Syntax::Argument => pair.mention_bar()?,
+        Syntax::Element
+            if after_any(text, skip_space(text, pair.value.span.end), &["</", "]]"]).is_none() =>
+        {
+            return None;
+        }
         _ if pair.value.is_quoted() || syntax == Syntax::Element => pair.literal_bar()?,
         _ => pair.bare_bar()?,
     };
-    pair.value.secret(bar.max(name.bar), name.kind())
+    let name_bar = pair.name_bar();
+    let needs_key = !pair.is_password() && (name_bar > Bar::Word || bar > Bar::Mixed);
+    if needs_key && (!is_key_like(pair.value.bytes()) || is_phrase(pair.value.bytes())) {
+        return None;
+    }
+    pair.value.secret(bar.max(name_bar), name.kind())
 }
 
 /// The password in SQL's `IDENTIFIED [WITH plugin] BY '...'`, whose first word ends at `start`.
@@ -57,20 +70,49 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
+    /// A `NAME_TOKEN` in the environment is a credential, though in code it may be a lexer's.
+    fn name_bar(&self) -> Bar {
+        let is_credential = self.is_variable() && self.name.bar == Bar::Mixed && self.value.span.len() >= 8;
+        if is_credential { Bar::Word } else { self.name.bar }
+    }
+
     /// The bar for a value that merely stands near the name.
     fn mention_bar(&self) -> Option<Bar> {
         let value = self.value.bytes();
-        if is_expression(value) || is_phrase(value) && !self.is_password() || is_numbered_stand_in(value) {
+        if is_expression(value) || is_numbered_stand_in(value) || value.starts_with(b"--") {
             return None;
         }
-        Some(if self.is_password() && self.name.bar == Bar::Word { Bar::Mixed } else { Bar::Random })
+        match (self.name.noun, self.name.bar) {
+            (Noun::Password, Bar::Word) if self.is_stated() => Some(Bar::Word),
+            (Noun::Password, Bar::Word) => Some(Bar::Mixed),
+            // "Pass" is mostly a verb.
+            (Noun::Password, _) => (self.syntax == Syntax::Prose && is_key_like(value) && is_random(value))
+                .then_some(Bar::Opaque),
+            (_, Bar::Word | Bar::Mixed) => Some(Bar::Random),
+            _ => (self.syntax == Syntax::Prose && self.name.spelling.eq_ignore_ascii_case(b"key"))
+                .then_some(Bar::Opaque),
+        }
+    }
+
+    /// Whether a sentence gives the value as one: "is" and then a long number or a word in quotes.
+    fn is_stated(&self) -> bool {
+        let (value, start) = (self.value.bytes(), self.value.span.start);
+        let is_quoted = self.value.is_quoted() && before(self.text, start) != b'`';
+        let opening = skip_back(self.text, start, 8, |b| is_quote(b) || b == b'\\');
+        word_before(self.text, opening) == b"is"
+            && if is_quoted {
+                !value.contains(&b' ') || is_passphrase(value)
+            } else {
+                is_number(value) && value.len() >= 6
+            }
     }
 
     /// The bar for a quoted value, which may still be a label or the name of something.
     fn literal_bar(&self) -> Option<Bar> {
         let value = self.value.bytes();
         if value.contains(&b' ') {
-            return (self.name.noun != Noun::Token && is_passphrase(value)).then_some(Bar::Word);
+            let may_be_phrase = self.is_password() || self.name.is_uppercase();
+            return (may_be_phrase && is_passphrase(value)).then_some(Bar::Word);
         }
         // In `"password=" + input + "&"` the quote closes a string.
         if b"+.),;".contains(&value[0]) && is_wordy(value) {
@@ -86,27 +128,45 @@ impl Pair<'_> {
 
     fn bare_bar(&self) -> Option<Bar> {
         let value = self.value.bytes();
-        if is_expression(value) || self.names_something() {
+        let is_annotation =
+            self.syntax == Syntax::Colon && after(self.text, self.value.span.end, " = ").is_some();
+        // Docker's `--secret id=name` refers to a secret.
+        if is_annotation || is_expression(value) || value.starts_with(b"id=") || self.names_something() {
             return None;
         }
         if self.is_setting() {
             return Some(Bar::Word);
         }
         let is_identifier = value.iter().all(|&b| b.is_ascii_alphanumeric() || b == b'_');
-        if is_identifier
-            && (is_technical_term(value) || (value.contains(&b'_') && is_phrase(value) && self.is_in_code()))
-        {
+        if is_identifier && is_technical_term(value) {
             return None;
         }
         if self.is_in_code() {
-            let is_variable = is_numbered_stand_in(value) || value.starts_with(b"0x") && value.len() <= 18;
-            return (!is_variable).then_some(if self.is_password() { Bar::Mixed } else { Bar::Random });
+            let is_snake_case = is_identifier && is_phrase(value) && !value[0].is_ascii_uppercase();
+            let is_literal = value.starts_with(b"0x") && value.len() <= 18;
+            let is_code = is_snake_case || is_literal || is_numbered_stand_in(value);
+            return (!is_code).then_some(if self.is_password() { Bar::Mixed } else { Bar::Random });
         }
-        // A capital marks a type and an underscore a variable.
-        let is_plain = value.iter().all(|&b| b.is_ascii_lowercase() || b == b'-')
-            || (is_number(value) && self.is_password());
-        let is_exclaimed = value.last().is_some_and(is_symbol) && self.is_password() && self.starts_line();
-        Some(if (is_plain || is_exclaimed) && self.stands_alone() { Bar::Word } else { Bar::Mixed })
+        Some(if self.is_plain_word() && self.stands_alone() { Bar::Word } else { Bar::Mixed })
+    }
+
+    /// Whether the value is written like neither a type (`SecretStr`) nor a variable (`user_input`).
+    fn is_plain_word(&self) -> bool {
+        let value = self.value.bytes();
+        let is_lowercase = |word: &[u8]| word.iter().all(|&b| b.is_ascii_lowercase() || b == b'-');
+        let is_capitalised = value.len() >= 7 && is_lowercase(&value[1..]);
+        let is_exclaimed = value.last().is_some_and(is_symbol);
+        if !self.is_password() {
+            // "Secret: rotated" is a note.
+            let is_label = self.name.spelling[0].is_ascii_uppercase() && !self.name.is_uppercase();
+            return is_lowercase(value) && !is_label;
+        }
+        is_lowercase(value) || is_number(value) || ((is_capitalised || is_exclaimed) && self.starts_line())
+    }
+
+    /// Whether the pair is written like an environment variable.
+    fn is_variable(&self) -> bool {
+        self.syntax == Syntax::Tight && self.name.is_uppercase()
     }
 
     fn is_password(&self) -> bool {
@@ -119,9 +179,9 @@ impl Pair<'_> {
         let value = self.value.bytes();
         let is_name = (is_phrase(value) || is_wordy(value))
             && !value.iter().any(|b| b.is_ascii_digit() || is_symbol(b));
-        let is_variable = self.name.is_uppercase() && self.syntax == Syntax::Tight;
+
         value.eq_ignore_ascii_case(self.name.spelling)
-            || (is_name && !is_variable && pieces(value).any(|word| NOUNS.has(word)))
+            || (is_name && !self.is_variable() && pieces(value).any(|word| NOUNS.has(word)))
     }
 
     /// Whether the syntax rules out code: an environment variable, a flag, a query or connection string.
@@ -155,7 +215,7 @@ impl Pair<'_> {
         let next = skip_blanks(text, end);
         let ends_line = matches!(at(text, next), b'\n' | b'#')
             || after_line_break(text, next).is_some()
-            || (after_quote(text, end).is_some() && !at(text, end + 1).is_ascii_alphabetic());
+            || (after_quote(text, end).is_some() && !marker::is_word_at(text, end + 1));
         match self.syntax {
             Syntax::Tight => ends_line || next > end,
             // INI files are not indented, and a function body is.
@@ -186,26 +246,28 @@ fn is_passphrase(value: &[u8]) -> bool {
 
 /// Whether a bare value is code: a call, an index, a path of fields, a generic type or a pointer.
 fn is_expression(value: &[u8]) -> bool {
-    let start = skip(value, 0, 3, |b| b"&*!@$([{-+".contains(&b));
-    let head_end = skip(value, start, usize::MAX, |b| b.is_ascii_alphanumeric() || b == b'_');
-    let (head, rest) = (&value[start..head_end], &value[head_end..]);
+    let identifier_end = |start| skip(value, start, usize::MAX, |b| b.is_ascii_alphanumeric() || b == b'_');
     let is_name = |name: &[u8]| {
         name.len() <= 3
-            || is_wordy(name)
-            || is_phrase(name)
-            || is_technical_term(name)
             || name.iter().all(u8::is_ascii_lowercase)
+            || [is_wordy, is_phrase, is_constant, is_technical_term].iter().any(|is_like| is_like(name))
     };
-    let has_symbols = rest.iter().any(|b| b"@#$%^~".contains(b));
+    let start = skip(value, 0, 3, |b| b"&*!@$([{-+".contains(&b));
+    let (head, rest) = value[start..].split_at(identifier_end(start) - start);
     match rest {
         [] => start > 0 && is_name(head),
-        _ if has_symbols || !is_name(head) => false,
-        [b'(' | b'[' | b'<' | b'{', ..] | [b':', b':', ..] | [b'-', b'>', ..] | [b'!', b'(' | b'[', ..] => {
-            true
-        }
-        [b'?' | b'!', b'.', ..] => true,
-        [b'.', field, ..] => {
-            !field.is_ascii_digit() && (!is_random(value) || value.contains(&b'(')) || head.is_empty()
+        [b'.', ..] if Words("env self this").has(head) => true,
+        [b'(', b')', ..] | [.., b'(', b')'] | [b':', b':', ..] | [b'('] => true,
+        _ if rest.iter().any(|b| b"@#%^~".contains(b)) => false,
+        [b'(', .., b')'] => true,
+        _ if !is_name(head) => false,
+        [b'(' | b'[' | b'<' | b'{', ..]
+        | [b'-', b'>', ..]
+        | [b'!', b'(' | b'[', ..]
+        | [b'?' | b'!', b'.', ..] => true,
+        [b'.', first, ..] => {
+            let field = start + head.len() + 1;
+            !first.is_ascii_digit() && is_name(&value[field..identifier_end(field)])
         }
         _ => false,
     }

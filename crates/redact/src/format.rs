@@ -88,6 +88,7 @@ impl Format {
     }
 
     fn body_end(&self, text: &[u8], start: usize, limit: usize) -> usize {
+        let limit = if let Length::Exactly(length) = self.length { length.into() } else { limit };
         let end = skip(text, start, limit, |b| self.alphabet.has(b));
         // A full stop after a token belongs to the sentence.
         skip_back(text, end, end - start, |b| b == b'.')
@@ -96,7 +97,10 @@ impl Format {
     fn accepts(&self, body: &[u8], next: u8) -> bool {
         let fits = match self.length {
             Length::AtLeast(least) => body.len() >= least.into(),
-            Length::Exactly(length) => body.len() == length.into() && !next.is_ascii_alphanumeric(),
+            Length::Exactly(length) => {
+                let goes_on = next.is_ascii_alphanumeric() || (self.alphabet.has(next) && next != b'.');
+                body.len() == length.into() && !goes_on
+            }
             Length::Random(least) => body.len() >= least.into() && is_random(body),
         };
         let has_parts = || match self.layout {

@@ -5,7 +5,9 @@ use crate::format::{ALNUM, BASE64};
 use crate::link::{self, Link, Syntax};
 use crate::name::Name;
 use crate::shape::{Bar, is_phrase, is_wordy};
-use crate::text::{Words, after, after_quote, at, skip, skip_blanks, starts_word};
+use crate::text::{
+    Words, after, after_quote, at, before, is_blank, skip, skip_back, skip_blanks, starts_word,
+};
 use crate::value::Value;
 
 const AUTHORIZATION: &str = "authorization";
@@ -18,6 +20,9 @@ pub fn authorization(text: &[u8], start: usize, syntax: Syntax) -> Option<Findin
     let Some(credentials_start) = after(text, scheme_end, " ") else {
         return credentials(text, start, Bar::Random);
     };
+    if Bar::Opaque.is_met_by(&text[start..scheme_end]) {
+        return credentials(text, start, Bar::Random);
+    }
     let is_header = syntax != Syntax::Prose && SCHEMES.has(&text[start..scheme_end]);
     let value = Value::bare(text, credentials_start);
     // Short base64 may have no digit, but it changes case more often than a word does.
@@ -27,7 +32,7 @@ pub fn authorization(text: &[u8], start: usize, syntax: Syntax) -> Option<Findin
         (true, false) => Bar::Mixed,
         (false, _) => Bar::Random,
     };
-    credentials(text, credentials_start, bar).or_else(|| credentials(text, start, Bar::Random))
+    credentials(text, credentials_start, bar)
 }
 
 /// The token after a `Bearer ` at `start..end` that has no header name before it.
@@ -44,7 +49,10 @@ fn credentials(text: &[u8], start: usize, bar: Bar) -> Option<Finding> {
 /// The values of the cookies that follow a name such as `Cookie` or `--cookie`.
 pub fn cookies(text: &[u8], name: &Name) -> Vec<Finding> {
     let Some(Link { syntax, value_start }) = link::read(text, name) else { return Vec::new() };
-    let mut found = cookie_list(text, value_start);
+    // A cookie whose own name ends in "cookie" is part of a list that has been read.
+    let is_listed =
+        syntax == Syntax::Tight && before(text, skip_back(text, name.span.start, 64, is_blank)) == b';';
+    let mut found = if is_listed { Vec::new() } else { cookie_list(text, value_start) };
     if found.is_empty() && syntax != Syntax::Prose {
         let value = Value::read(text, value_start);
         let is_one_value = value.bytes().iter().all(|&b| ALNUM.and("-_%+/").has(b));
@@ -70,7 +78,9 @@ pub fn cookie_list(text: &[u8], start: usize) -> Vec<Finding> {
             Some(_) => Value::read(text, name_end + 1),
             None => Value::field(text, name_end + 1, b';'),
         };
-        let secret = (!ATTRIBUTES.has(cookie)).then(|| value.secret(Bar::Mixed, "cookie")).flatten();
+        let secret = (value.span.len() >= 8 && !ATTRIBUTES.has(cookie))
+            .then(|| value.secret(Bar::Mixed, "cookie"))
+            .flatten();
         let end = secret.as_ref().map_or(value.span.end, |secret| secret.range.end);
         found.extend(secret);
         let end = after_quote(text, end).filter(|_| value.is_quoted()).unwrap_or(end);

@@ -5,6 +5,7 @@ use crate::text::{
     Words, after, after_any, after_line_break, after_quote, at, before, contains, is_blank, is_quote, skip,
     skip_back, skip_blanks, skip_space, word_before,
 };
+use crate::value::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -57,15 +58,21 @@ pub fn read(text: &[u8], name: &Name) -> Option<Link> {
         [b'>', ..] if next == end && before(text, name.span.start) == b'<' => {
             Syntax::Element.then(after(text, next + 1, "<![CDATA[").unwrap_or(skip_space(text, next + 1)))
         }
-        [b'|', ..] => Syntax::Prose.then(skip_blanks(text, next + 1)),
+        [b'|', ..] if next > end => Syntax::Prose.then(skip_blanks(text, next + 1)),
         [b'(', ..] if next == end => Syntax::Argument.then(literal(next + 1)?),
-        [b',', ..] if unquoted.is_some() => Syntax::Argument.then(literal(next + 1)?),
+        [b',', ..] if unquoted.is_some() && is_first_argument(text, name) => {
+            Syntax::Argument.then(literal(next + 1)?)
+        }
         _ => match after_any(text, next, &["：", "是"]) {
             Some(value_start) => Syntax::Colon.then(skip_blanks(text, value_start)),
             None if next > closed => words(text, name, next),
             None => None,
         },
     }
+}
+
+fn is_first_argument(text: &[u8], name: &Name) -> bool {
+    before(text, skip_back(text, name.span.start, 4, |b| is_quote(b) || is_blank(b) || b == b'\\')) == b'('
 }
 
 /// The value of a `value` field that follows a name held in another field, as in
@@ -104,7 +111,7 @@ fn colon(text: &[u8], name: &Name, colon: usize) -> Option<Link> {
     let is_joined = start == colon + 1 && colon == name.span.end && after_quote(text, start).is_none();
     match (is_ternary, is_joined) {
         (true, _) => None,
-        (_, true) if matches!(before(text, name.span.start), b':' | b'/') => None,
+        (_, true) if matches!(before(text, name.span.start), b':' | b'/' | b'@') => None,
         (_, true) if !matches!(name.noun, Noun::Authorization | Noun::Cookie) => Syntax::Prose.then(start),
         _ => Syntax::Colon.then(start),
     }
@@ -130,7 +137,7 @@ fn words(text: &[u8], name: &Name, start: usize) -> Option<Link> {
 }
 
 fn is_directive(text: &[u8], name: &Name, value_start: usize) -> bool {
-    let value_end = skip(text, value_start, 64, |b| b > b' ' && b != b'\\');
+    let value_end = Value::bare(text, value_start).span.end;
     let next = skip_blanks(text, value_end);
     let ends_line = at(text, next) == b'\n' || after_line_break(text, next).is_some();
     if name.is_flag() {
@@ -138,10 +145,11 @@ fn is_directive(text: &[u8], name: &Name, value_start: usize) -> bool {
         const PROSE: Words =
             Words("and argument flag flags instead option options parameter switch when with");
         let value = &text[value_start..value_end];
-        let is_value =
-            !value.starts_with(b"-") && !value.iter().all(u8::is_ascii_uppercase) && !PROSE.has(value);
-        let is_in_command =
-            ends_line || b"-|&>\\".contains(&at(text, next)) || value.iter().any(|&b| is_quote(b));
+        let is_metavariable = !value.is_empty() && value.iter().all(u8::is_ascii_uppercase);
+        let is_value = !value.starts_with(b"-") && !is_metavariable && !PROSE.has(value);
+        let is_in_command = ends_line
+            || after_any(text, next, &["-", "| ", "&& ", "> ", "\\"]).is_some()
+            || is_quote(at(text, value_end));
         return is_value && is_in_command && is_blank(at(text, name.span.end));
     }
     let previous = word_before(text, name.span.start);

@@ -70,10 +70,13 @@ impl<'a> Name<'a> {
     /// The name at `span`, if it suggests a secret.
     pub fn read(text: &'a [u8], span: Range<usize>) -> Option<Self> {
         // Most names in code are followed by something that no assignment starts with.
-        if matches!(text.get(span.end), None | Some(b'\n' | b')' | b';' | b',' | b'.' | b'/' | b'<' | b'}')) {
+        if matches!(text.get(span.end), None | Some(b')' | b';' | b',' | b'.' | b'/' | b'<' | b'}')) {
             return None;
         }
         let spelling = &text[span.clone()];
+        if spelling == b"PWD" && before(text, span.start) == b'$' {
+            return None;
+        }
         let mut name = Self { span, spelling, noun: Noun::Secret, bar: Bar::Opaque };
         let mut found = None;
         // In prose the qualifier is a word of its own: "API key".
@@ -94,7 +97,7 @@ impl<'a> Name<'a> {
             }
             name.bar = if name.is_uppercase() { Bar::Random } else { Bar::Opaque };
         }
-        if name.bar == Bar::Word && pieces(spelling).any(|word| SETTINGS.has(word)) {
+        if name.bar <= Bar::Mixed && pieces(spelling).any(|word| SETTINGS.has(word)) {
             name.bar = if noun == Noun::Password { Bar::Mixed } else { Bar::Random };
         }
         Some(name)

@@ -1,7 +1,7 @@
 //! Recognises what stands in for a secret: placeholders, variable references, paths and types.
 
-use crate::shape::{is_number, is_phrase, is_random, is_wordy, pieces};
-use crate::text::{Words, after_any, contains, ends_with};
+use crate::shape::{is_constant, is_number, is_phrase, is_random, is_wordy, pieces};
+use crate::text::{Words, after, after_any, contains, ends_with};
 
 /// The words from which people build a stand-in such as `my-api-key`.
 const STAND_IN_WORDS: Words = Words(
@@ -14,13 +14,17 @@ const STAND_IN_WORDS: Words = Words(
 
 /// Whole values that name a type, a setting or the lack of a value.
 const RESERVED: Words = Words(
-    "allow always any array async auto await basic blank bool boolean break buffer bytes changeit changeme char \
+    "allow always any array async auto await basic bcrypt blank bool boolean break buffer bytes changeit changeme char \
      const continue deny dict disabled double enabled encrypted error expired false float foobar function hashed \
-     hidden ignore include incorrect inherit input integer lambda list literal long masked missing mypass \
-     mypassword never nil none null nullptr number object omit omitted optional plain plaintext prompt raise read \
-     redacted removed required return same-origin self stdin str text todo true tuple typeof undefined unknown \
+     hidden ignore include incorrect inherit input integer lambda list literal long masked missing \
+     never nil none null nullptr number object omit omitted optional plain plaintext prompt raise read \
+     redacted removed required return same-origin scrypt self stdin str text todo true tuple typeof undefined unknown \
      unset unused varchar void write yield",
 );
+
+/// "Password" as the label of a form in other languages.
+const TRANSLATIONS: Words =
+    Words("adgangskode heslo kennwort lozinka parola passord passwort salasana senha wachtwoord");
 
 pub fn is_placeholder(value: &[u8]) -> bool {
     is_filler(value) || is_reference(value) || is_location(value) || is_description(value)
@@ -40,17 +44,23 @@ fn is_reference(value: &[u8]) -> bool {
             && (is_uniform || is_wordy(name) || is_phrase(name))
     };
     let is_wrapped = match value {
-        [b'$' | b'\\', b'{' | b'(' | b'$', ..] | [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'?', ..] => true,
+        [b'$', b'{' | b'(', ..]
+        | [b'\\', b'$', ..]
+        | [b'$', b'$', b'{' | b'(', ..]
+        | [b'{', b'{' | b'%', ..]
+        | [b'<', b'%' | b'?', ..] => true,
         [b'{', .., b'}'] | [b'<', .., b'>'] | [b'[', .., b']'] | [b'_', b'_', .., b'_', b'_'] => {
             !is_random(value)
         }
-        [b'%', name @ .., b'%'] | [b'@', name @ .., b'@'] => is_name(name),
+        [b'$', b'$', name @ ..] | [b'%', name @ .., b'%'] | [b'@', name @ .., b'@'] => is_name(name),
         [b'$' | b'<' | b'{' | b'[' | b'(' | b':', name @ ..] => is_name(name),
-        [b'%', b's' | b'v' | b'q' | b'd', rest @ ..] => !rest.first().is_some_and(u8::is_ascii_alphanumeric),
+        [b'%', b's' | b'v' | b'q' | b'd', rest @ ..] => {
+            rest.len() < 8 && !rest.first().is_some_and(u8::is_ascii_alphanumeric)
+        }
         _ => false,
     };
-    let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase) && is_phrase(value);
-    is_wrapped || is_constant || has_interpolation(value) || contains(value, "...") || contains(value, "…")
+    let is_abridged = ["...", "…", "****"].iter().any(|mark| contains(value, mark));
+    is_wrapped || is_abridged || is_constant(value) || has_interpolation(value)
 }
 
 /// Whether `value` holds `{name}`, `$(name)`, `%(name)` or `$NAME`.
@@ -94,7 +104,10 @@ fn is_location(value: &[u8]) -> bool {
         "os.environ",
     ];
     const FILES: &[&str] = &[".pem", ".key", ".json", ".txt", ".p12", ".yml", ".yaml", ".html"];
-    let is_path = value.starts_with(b"/") && (is_phrase(value) || is_wordy(value));
+    let is_path = value.starts_with(b"/")
+        && (is_phrase(value)
+            || is_wordy(value)
+            || !value.iter().any(|b| b.is_ascii_uppercase() || b.is_ascii_digit()));
     is_path
         || after_any(value, 0, SCHEMES).is_some()
         || FILES.iter().any(|extension| ends_with(value, extension))
@@ -107,6 +120,9 @@ fn is_description(value: &[u8]) -> bool {
     const OPENINGS: &[&str] = &["your", "example", "changeme", "replace", "insert", "placeholder"];
     let is_spelled_out = || is_wordy(value) || is_phrase(value);
     RESERVED.has(value)
+        || TRANSLATIONS.has(value)
+        || after(value, 0, "my").is_some_and(|rest| STAND_IN_WORDS.has(&value[rest..]))
+        || value.iter().all(|&b| b.is_ascii_alphabetic() && b == value[0])
         || (value.iter().all(|&b| b.is_ascii_alphabetic() || b"-_. ".contains(&b))
             && pieces(value).all(|piece| STAND_IN_WORDS.has(piece)))
         || (!pieces(value).any(is_number) && after_any(value, 0, OPENINGS).is_some())

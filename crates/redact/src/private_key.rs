@@ -127,12 +127,12 @@ fn body_end(text: &[u8], start: usize) -> Option<usize> {
             (end, short_lines) = (Some(position), 0);
             continue;
         }
-        let is_cut_short =
-            !line.is_empty() && !is_blank(at(text, line_end)) && !b":-".contains(&at(text, line_end));
-        // DER starts with `MI` in base64, which marks even a stub as a key.
-        let follows_key =
-            end.map_or(line.len() >= 6 && line.starts_with(b"MI"), |_| gap.breaks_line && short_lines == 0);
-        if follows_key && is_cut_short && !is_plain_word(line) {
+        let is_stub = match end {
+            // DER starts with `MI` in base64, which marks even a few bytes as a key.
+            None => line.len() >= 6 && line.starts_with(b"MI"),
+            Some(_) => short_lines == 0 && (gap.breaks_line || line.len() >= 4) && !line.is_empty(),
+        };
+        if is_stub && !is_prose(line, at(text, line_end)) {
             end = Some(line_end);
         }
         position = skip(text, line_end, 3, |b| b == b'.');
@@ -141,6 +141,9 @@ fn body_end(text: &[u8], start: usize) -> Option<usize> {
     end
 }
 
-fn is_plain_word(line: &[u8]) -> bool {
-    line[0].is_ascii_alphabetic() && line[1..].iter().all(u8::is_ascii_lowercase)
+/// Whether a short run after an unfinished key starts the text that follows, and is not the key's last line.
+fn is_prose(run: &[u8], next: u8) -> bool {
+    let is_word = run[0].is_ascii_alphabetic() && run[1..].iter().all(u8::is_ascii_lowercase);
+    let is_name = run.strip_suffix(b"=").is_some_and(is_wordy) || b":_-".contains(&next);
+    is_word || is_name || (run.len() < 4 && next != b'\n' && next != b'\\')
 }

@@ -86,7 +86,7 @@ impl<'a> Scanner<'a> {
         let in_secret = self.ahead.front().is_some_and(|(first, _)| first.range.start <= position);
         match sign {
             // A token or key block may start inside a value and end beyond it.
-            Sign::Format(row) => self.add(FORMATS[usize::from(row)].find(text, start, needle), Basis::Format),
+            Sign::Format(row) => self.add(FORMATS[row].find(text, start, needle), Basis::Format),
             Sign::PemBlock => self.add(private_key::pem(text, start, end), Basis::Format),
             Sign::PuttyKey => self.add(private_key::putty(text, end), Basis::Format),
             _ if in_secret => {}

@@ -21,7 +21,7 @@ impl Bar {
             Self::Word => value.len() >= 4 && value.iter().any(u8::is_ascii_alphanumeric),
             Self::Mixed => is_mixed(value) || is_random(value),
             Self::Random => is_random(value),
-            Self::Opaque => value.len() >= 20 && is_random(value) && !is_hexadecimal(value),
+            Self::Opaque => value.len() >= 20 && is_random(value) && !has_digest(value),
         }
     }
 }
@@ -63,7 +63,10 @@ pub fn is_wordy(text: &[u8]) -> bool {
         total += piece.len();
         count += 1;
     }
-    spoken * 10 >= total * 7 && total * 2 >= count * 7
+    let rare_letters =
+        text.iter().filter(|b| matches!(b.to_ascii_lowercase(), b'j' | b'q' | b'x' | b'z')).count();
+    let is_odd = rare_letters >= 3 && rare_letters * 8 >= total;
+    !is_odd && spoken * 10 >= total * 7 && total * 2 >= count * 7
 }
 
 /// Whether `text` is several words joined by punctuation, such as `your-key-goes-here`.
@@ -79,7 +82,7 @@ pub fn is_phrase(text: &[u8]) -> bool {
             && is_number(digits)
     };
     let is_joint = |b: &u8| b"-_./".contains(b);
-    text.iter().any(is_joint) && text.split(is_joint).all(is_word)
+    text.iter().any(is_joint) && text.split(is_joint).all(|part| is_word(part) || is_wordy(part))
 }
 
 pub fn is_random(text: &[u8]) -> bool {
@@ -90,9 +93,25 @@ pub fn is_random(text: &[u8]) -> bool {
         && !is_wordy(text)
 }
 
-fn is_hexadecimal(text: &[u8]) -> bool {
-    let digits = text.strip_prefix(b"0x").unwrap_or(text);
-    digits.iter().all(|&b| b.is_ascii_hexdigit() || b == b'-' || b == b':')
+/// Whether the longest part of `text` is hexadecimal, as in a UUID or `linux-node-` and a hash.
+fn has_digest(text: &[u8]) -> bool {
+    let longest =
+        text.split(|b| !b.is_ascii_alphanumeric()).max_by_key(|part| part.len()).unwrap_or_default();
+    longest.strip_prefix(b"0x").unwrap_or(longest).iter().all(u8::is_ascii_hexdigit)
+}
+
+/// Whether `text` has only the punctuation of issued keys, and none of code or patterns.
+pub fn is_key_like(text: &[u8]) -> bool {
+    let is_allowed =
+        |b: &u8| b.is_ascii_alphanumeric() || b"-_+/=.~%:".contains(b) || (text.len() >= 12 && is_symbol(b));
+    text.iter().all(is_allowed)
+}
+
+/// Whether `text` is named like a constant: `D3D_TOKEN_TYPE`.
+pub fn is_constant(text: &[u8]) -> bool {
+    text.contains(&b'_')
+        && text.iter().all(|&b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
+        && text.split(|&b| b == b'_').all(|part| part.len() <= 16 && pieces(part).count() <= 4)
 }
 
 /// Whether `byte` is punctuation that passwords have and words, paths and identifiers do not.
@@ -101,11 +120,26 @@ pub fn is_symbol(byte: &u8) -> bool {
 }
 
 fn is_mixed(text: &[u8]) -> bool {
-    let [_, inner @ .., _] = text else { return false };
-    text.len() >= 6
-        && !text.contains(&b' ')
-        && text.iter().any(u8::is_ascii_alphabetic)
-        && (inner.iter().any(is_symbol) || (text.iter().any(u8::is_ascii_digit) && !is_technical_term(text)))
+    if text.len() < 6 || text.contains(&b' ') || !text.iter().any(u8::is_ascii_alphabetic) {
+        return false;
+    }
+    // Punctuation at either end of a word is emphasis.
+    let has_inner_symbol = text.split(is_symbol).filter(|part| !part.is_empty()).count() > 1;
+    has_inner_symbol
+        || is_scrambled(text)
+        || (text.iter().any(u8::is_ascii_digit) && !is_technical_term(text))
+}
+
+/// Whether letters change case more often than they do in any identifier.
+fn is_scrambled(text: &[u8]) -> bool {
+    let count = pieces(text).count();
+    let is_unbroken = text.iter().all(|b| b.is_ascii_alphabetic() || is_symbol(b));
+    is_unbroken
+        && text.len() >= 8
+        && count >= 3
+        && count * 7 >= text.len() * 2
+        && !is_wordy(text)
+        && (count > 3 || pieces(text).filter(|piece| is_pronounceable(piece)).count() < 2)
 }
 
 /// Whether the digits in `text` belong to terms such as `sha256`, `Uint8Array` or `128-bit`.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::Finding;
 use crate::placeholder::is_placeholder;
 use crate::scan::REACH_BACK;
 use crate::shape::{Bar, is_number};
 use crate::text::{WINDOW, at, is_quote, skip, skip_back};
+use crate::{Finding, marker};
 
 fn is_url_byte(byte: u8) -> bool {
     byte > b' ' && byte < 0xE0 && !is_quote(byte) && byte != b'\\'
@@ -17,9 +17,14 @@ pub fn credentials(text: &[u8], start: usize) -> Option<Finding> {
     let user_end = skip(text, start, WINDOW, |b| is_url_byte(b) && !b":/?#[,".contains(&b));
     let user = &text[start..user_end];
     if at(text, user_end) == b':'
+        && !text[user_end..].starts_with(b"://")
         && let Some(at_sign) = password_end(text, user_end + 1)
     {
-        return password(text, user_end + 1..at_sign).or_else(|| token(text, start..user_end));
+        let range = user_end + 1..at_sign;
+        if marker::touches(text, &range) {
+            return None;
+        }
+        return password(text, range).or_else(|| token(text, start..user_end));
     }
     token(text, start..start + user.iter().position(|&b| b == b'@')?)
 }
@@ -29,8 +34,13 @@ fn password_end(text: &[u8], start: usize) -> Option<usize> {
     // Cloud registries issue passwords far longer than the usual window.
     let rest = &text[start..skip(text, start, 8 * WINDOW, is_url_byte)];
     let first = (0..rest.len()).take_while(|&i| !rest[i..].starts_with(b"://")).find(|&i| rest[i] == b'@')?;
-    let path = rest[..first].iter().position(|b| b"/?#,".contains(b));
-    let is_port = |port: &[u8]| !port.is_empty() && (is_number(port) || is_placeholder(port));
+    let path = rest[..first].iter().position(|b| b"/?,".contains(b));
+    let is_port = |port: &[u8]| {
+        !port.is_empty()
+            && (is_number(port)
+                || b"${<%".contains(&port[0]) && is_placeholder(port)
+                || port.eq_ignore_ascii_case(b"port"))
+    };
     if path.is_some_and(|path| is_port(&rest[..path])) {
         return None;
     }

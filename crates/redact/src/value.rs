@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crate::Finding;
 use crate::placeholder::is_placeholder;
 use crate::shape::Bar;
-use crate::text::{WINDOW, after_any, after_line_break, after_quote, at, is_quote, skip, skip_backslashes};
+use crate::text::{
+    WINDOW, after_any, after_line_break, after_quote, at, before, is_quote, skip, skip_backslashes,
+};
+use crate::{Finding, marker};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Delimiter {
@@ -38,11 +40,9 @@ impl<'a> Value<'a> {
             inside += 2;
         }
         let value = Self::new(text, inside, Delimiter::Quote(mark, backslashes));
-        if value.is_cut() || after_quote(text, value.span.end).is_some() {
-            value
-        } else {
-            Self::bare(text, inside)
-        }
+        let is_closed = !value.is_cut() && after_quote(text, value.span.end).is_some();
+        let bare = || Self::bare(text, inside);
+        if is_closed || marker::touches(text, &value.span) || bare().is_cut() { value } else { bare() }
     }
 
     pub fn bare(text: &'a [u8], start: usize) -> Self {
@@ -79,7 +79,11 @@ impl<'a> Value<'a> {
     /// The whole value, if it meets `bar` and is no placeholder.
     pub fn secret(&self, bar: Bar, kind: &'static str) -> Option<Finding> {
         let is_elided = !self.is_quoted() && after_any(self.text, self.span.end, &["...", "…"]).is_some();
-        if is_elided || !bar.is_met_by(self.bytes()) || is_placeholder(self.bytes()) {
+        if is_elided
+            || !bar.is_met_by(self.bytes())
+            || is_placeholder(self.bytes())
+            || marker::touches(self.text, &self.span)
+        {
             return None;
         }
         Some(Finding {
@@ -123,6 +127,7 @@ fn quoted_end(text: &[u8], within: Range<usize>, mark: u8, backslashes: usize) -
 fn bare_end(text: &[u8], within: Range<usize>, separator: u8) -> usize {
     let mut depth = 0_usize;
     let ends_at = |&position: &usize| match text[position] {
+        b'\'' => !(before(text, position).is_ascii_alphanumeric() && marker::is_word_at(text, position + 1)),
         byte if byte == separator || byte <= b' ' || is_quote(byte) => true,
         b'\\' => at(text, skip_backslashes(text, position)) != b'/' && is_escape(text, position),
         b'(' | b'[' | b'{' => {
@@ -133,7 +138,8 @@ fn bare_end(text: &[u8], within: Range<usize>, separator: u8) -> usize {
             depth -= 1;
             false
         }
-        b')' | b']' | b'}' | b'|' => !continues_value(text, position + 1),
+        b')' | b']' | b'}' | b'|' => position == within.start || !continues_value(text, position + 1),
+        b',' | b';' if position == within.start => true,
         b',' | b';' | b'&' => starts_field(text, position + 1),
         b'<' => after_any(text, position, &["</", "<br"]).is_some(),
         // Accented and Cyrillic letters may be part of a password. CJK text and typographic
@@ -145,8 +151,9 @@ fn bare_end(text: &[u8], within: Range<usize>, separator: u8) -> usize {
         return within.end;
     };
     let value = &text[within.start..end];
-    let value = value.strip_suffix(b"**").filter(|_| text[..within.start].ends_with(b"**")).unwrap_or(value);
-    within.start + value.iter().rposition(|b| !b".,;:".contains(b)).map_or(0, |last| last + 1)
+    let value = &value[..value.iter().rposition(|b| !b".,;:".contains(b)).map_or(0, |last| last + 1)];
+    let is_bold = text[..within.start].ends_with(b"**") && value.ends_with(b"**");
+    within.start + value.len() - if is_bold { 2 } else { 0 }
 }
 
 fn is_escape(text: &[u8], position: usize) -> bool {
@@ -156,8 +163,7 @@ fn is_escape(text: &[u8], position: usize) -> bool {
 
 /// Whether a stray bracket before `position` is part of a password, not the end of an aside.
 fn continues_value(text: &[u8], position: usize) -> bool {
-    let next = at(text, position);
-    next.is_ascii_alphanumeric() || b"!@#$%^&*+=_-~".contains(&next)
+    marker::is_word_at(text, position) || b"!@#$%^&*+=_-~".contains(&at(text, position))
 }
 
 /// Whether the next field of a list starts at `position`, as in `a=1;User ID=2` or `a=1 && b`.

@@ -12,6 +12,12 @@ const DOTTED: Alphabet = BASE64URL.and(".");
 const PATH: Alphabet = BASE64URL.and("/");
 const AZURE: Alphabet = DOTTED.and("~");
 
+/// `SK` and the first hexadecimal digit, since an anchor takes three bytes.
+const TWILIO: &[&str] = &[
+    "SK0", "SK1", "SK2", "SK3", "SK4", "SK5", "SK6", "SK7", "SK8", "SK9", "SKa", "SKb", "SKc", "SKd", "SKe",
+    "SKf",
+];
+
 const fn row(
     kind: &'static str,
     needles: &'static [&'static str],
@@ -52,13 +58,16 @@ pub static FORMATS: &[Format] = &[
     row("google-oauth-secret", &["GOCSPX-"], BASE64URL, AtLeast(20)),
     row("google-oauth-token", &["ya29."], DOTTED, AtLeast(20)),
     row("heroku-key", &["HRKU-"], BASE64URL, AtLeast(32)),
+    row("netlify-token", &["nfp_"], ALNUM, AtLeast(36)),
     row("openshift-token", &["sha256~"], BASE64URL, Exactly(43)),
     row("planetscale-token", &["pscale_tkn_", "pscale_oauth_", "pscale_pw_"], DOTTED, AtLeast(32)),
     row("pulumi-token", &["pul-"], HEX, Exactly(40)),
+    row("render-key", &["rnd_"], ALNUM, Random(24)),
     row("scalingo-token", &["tk-us-"], BASE64URL, AtLeast(40)),
     row("supabase-key", &["sbp_", "sb_secret_"], BASE64URL, AtLeast(30)),
     row("tailscale-key", &["tskey-"], BASE64URL, AtLeast(20)),
     row("terraform-token", &[".atlasv1."], BASE64URL, AtLeast(50)).with(Infix(ALNUM, 14, 14)),
+    row("vercel-token", &["vcp_"], ALNUM, AtLeast(24)),
     // Secret stores
     row("1password-token", &["ops_eyJ"], BASE64.and("-_"), AtLeast(100)),
     row("doppler-token", &["dp.pt.", "dp.st.", "dp.ct.", "dp.sa."], DOTTED, AtLeast(40)),
@@ -78,6 +87,7 @@ pub static FORMATS: &[Format] = &[
     row("perplexity-key", &["pplx-"], ALNUM, AtLeast(40)),
     row("pinecone-key", &["pcsk_"], ALNUM.and("_"), AtLeast(40)),
     row("replicate-token", &["r8_"], BASE64URL, Exactly(37)),
+    row("tavily-key", &["tvly-"], BASE64URL, AtLeast(24)),
     row("xai-key", &["xai-"], ALNUM.and("_"), AtLeast(60)),
     // Payments and commerce
     row("duffel-token", &["duffel_live_", "duffel_test_"], BASE64URL, AtLeast(40)),
@@ -139,6 +149,7 @@ pub static FORMATS: &[Format] = &[
     row("teams-webhook", &["office.com/webhookb2/", "office.com/webhook/"], PATH.and("@"), AtLeast(60))
         .with(Address),
     row("telegram-token", &[":AA"], BASE64URL, AtLeast(32)).with(Infix(DIGITS, 8, 12)),
+    row("twilio-key", TWILIO, HEX, Exactly(31)),
     // Monitoring
     row("dynatrace-token", &["dt0c01."], DOTTED, AtLeast(80)),
     row("grafana-token", &["glsa_", "glc_", "eyJrIjoi"], BASE64.and("_"), AtLeast(32)),
@@ -152,6 +163,7 @@ pub static FORMATS: &[Format] = &[
     row("airtable-token", &["pat"], ALNUM.and("."), Exactly(79)).with(Dotted(2)),
     row("apify-token", &["apify_api_"], ALNUM, AtLeast(32)),
     row("contentful-token", &["CFPAT-"], BASE64URL, AtLeast(40)),
+    row("dropbox-token", &["sl."], DOTTED, AtLeast(130)),
     row("figma-token", &["figd_", "figp_"], BASE64URL, AtLeast(40)),
     row("frameio-token", &["fio-u-"], BASE64URL, AtLeast(60)),
     row("hubspot-token", &["pat-na1-", "pat-eu1-"], HEX.and("-"), AtLeast(36)),

@@ -29,7 +29,7 @@ interface as it is, since two other services depend on it, and set max_tokens = 
 #[rustfmt::skip]
 const SLOW_UNITS: &[&str] = &[
     "a", "\\", "sk-", "eyJ", "key", "key=", "password=", "password:\"", "password=your-", "PASSWORD=hunter2 ", "token is ",
-    "://a:", "://a:b", "curl -u ", "mysql -p$", "Cookie: a=b; ", "cookie=", "Bearer ", "[REDACTED:", "glpat-",
+    "://a:", "://a:b", "curl -u ", "mysql -p$", "Cookie: a=b; ", "cookie=", "cookie=a=b; ", "PWD=a1@[REDACTED:x]", "Bearer ", "[REDACTED:", "glpat-",
     "-BEGIN PRIVATE KEY- ", "secret_key.", "password for a ",
 ];
 
