@@ -1,0 +1,186 @@
+//! Records the turns that agents' hooks report, and lists what has been recorded.
+//!
+//! Prompts and Stops do not come in pairs: a turn can be interrupted, take a second prompt, or start with
+//! none. So a prompt waits in a sidecar, and each Stop settles what is waiting.
+
+mod clean;
+mod pairing;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use ctx_agents::Agent;
+use ctx_agents::hook::{Event, EventKind, latest_exchanges};
+use ctx_store::Layout;
+use ctx_store::buffers::{Buffer, Buffers, Record, SessionId};
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use serde::Serialize;
+
+use self::pairing::Stop;
+
+/// With more prompts than this waiting, no Stop is coming for them.
+const MOST_WAITING: usize = 50;
+/// How many turns late an event can be and still find its own.
+const LATEST_EVENT: usize = 32;
+
+/// Something that went wrong in a hook. None of these stops the agent.
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("capture: empty transcript path")]
+    NoTranscript,
+    #[error("capture: open transcript: {}: {cause}", path.display())]
+    Transcript { path: PathBuf, cause: io::Error },
+    #[error("append: {0}")]
+    Append(ctx_store::Error),
+    #[error("prune: {0}")]
+    Prune(ctx_store::Error),
+}
+
+/// Records as much of `event` as it can, and returns what went wrong.
+pub fn record(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Problem> {
+    let now = Timestamp::try_from(system_now).unwrap_or_default();
+    let buffers = Buffers::new(layout);
+    let session = match &event.session {
+        Some(id) => SessionId::new(&ctx_redact::redact(id)),
+        None => SessionId::new(&format!("unknown-{}", Offset::UTC.to_datetime(now).strftime("%Y%m%d"))),
+    };
+    let blank = Record {
+        ts: Timestamp::from_second(now.as_second()).unwrap_or(now),
+        agent: Some(event.agent),
+        turn_id: event.turn_id.as_deref().map(clean::name),
+        ..Record::default()
+    };
+    let mut problems = Vec::new();
+    let written = match &event.kind {
+        EventKind::Prompt(opener) => {
+            let prompt = Record { user: clean::prompt(opener.words()), ..blank };
+            buffers.lock(&session).and_then(|buffer| start_turn(&buffer, prompt))
+        }
+        EventKind::Stop { .. } | EventKind::Unnamed => {
+            // The transcript is read before the lock is taken, so that a long turn holds up nobody else.
+            let Some(stop) = read_stop(event, blank, &mut problems) else { return problems };
+            let written = buffers.lock(&session).and_then(|buffer| end_turn(&buffer, &stop));
+            if written.is_ok() {
+                problems.extend(buffers.prune(system_now).err().map(Problem::Prune));
+            }
+            written
+        }
+        EventKind::SessionEnd { superseded } => buffers.lock(&session).and_then(|buffer| {
+            buffer.set_superseded(*superseded)?;
+            record_unanswered(&buffer, buffer.waiting()?)
+        }),
+    };
+    problems.extend(written.err().map(Problem::Append));
+    problems
+}
+
+fn start_turn(buffer: &Buffer, prompt: Record) -> ctx_store::Result<()> {
+    buffer.set_superseded(false)?;
+    let waiting = buffer.waiting()?;
+    // Two hooks can report one prompt, as when Cursor runs its own and Claude Code's.
+    if waiting.last().is_some_and(|last| last.user == prompt.user && last.turn_id == prompt.turn_id) {
+        return Ok(());
+    }
+    if waiting.len() >= MOST_WAITING {
+        record_unanswered(buffer, waiting)?;
+    }
+    buffer.add_waiting(prompt)
+}
+
+fn record_unanswered(buffer: &Buffer, mut waiting: Vec<Record>) -> ctx_store::Result<()> {
+    waiting.retain(|prompt| !prompt.user.is_empty());
+    buffer.append(buffer.last()?.as_ref(), waiting)?;
+    buffer.set_waiting(&[])
+}
+
+/// What the payload and the transcript say about the turn that ended, or `None` if it must be skipped.
+fn read_stop(event: &Event, blank: Record, problems: &mut Vec<Problem>) -> Option<Stop> {
+    let reply = match &event.kind {
+        EventKind::Stop { reply } => reply.as_deref().map(clean::reply),
+        _ => None,
+    };
+    let transcript = match read_transcript(event.agent, event.transcript.as_deref(), &blank) {
+        Ok(turns) => turns,
+        // Only Claude Code promises a transcript.
+        Err(_) if event.agent != Agent::Claude && event.kind == EventKind::Unnamed => return None,
+        Err(_) if event.agent != Agent::Claude => Vec::new(),
+        Err(Problem::NoTranscript) if reply.is_some() => Vec::new(),
+        Err(problem) => {
+            problems.push(problem);
+            reply.as_ref().map(|_| Vec::new())?
+        }
+    };
+    Some(Stop { reported: Record { assistant: reply.unwrap_or_default(), ..blank }, transcript })
+}
+
+fn read_transcript(agent: Agent, path: Option<&Path>, blank: &Record) -> Result<Vec<Record>, Problem> {
+    let path = path.ok_or(Problem::NoTranscript)?;
+    let exchanges = latest_exchanges(agent, path)
+        .map_err(|cause| Problem::Transcript { path: path.to_owned(), cause })?;
+    let turns = exchanges.into_iter().map(|exchange| Record {
+        user: clean::prompt(exchange.opener.words()),
+        assistant: exchange.reply.as_deref().map(clean::reply).unwrap_or_default(),
+        tools: exchange.tools.iter().map(|tool| clean::name(tool)).collect(),
+        offset: Some(exchange.offset),
+        turn_id: None,
+        ..blank.clone()
+    });
+    Ok(turns.collect())
+}
+
+fn end_turn(buffer: &Buffer, stop: &Stop) -> ctx_store::Result<()> {
+    let mut waiting = buffer.waiting()?;
+    let last = buffer.last()?;
+    let reported = &stop.reported;
+
+    let own_prompt = waiting.iter().rposition(|prompt| prompt.turn_id == reported.turn_id);
+    let earlier = match (own_prompt, &reported.turn_id) {
+        (None, Some(id)) => {
+            let last_if_same = last.clone().filter(|last| last.turn_id == reported.turn_id);
+            last_if_same.map_or_else(|| buffer.find_recent(id, LATEST_EVENT), |last| Ok(Some(last)))?
+        }
+        _ => None,
+    };
+    let settled = match (own_prompt, earlier) {
+        (Some(index), _) => index + 1,
+        (None, None) => waiting.len(),
+        // The turn is recorded, so whatever is waiting belongs to later ones.
+        (None, Some(earlier)) if reported.assistant == earlier.assistant || reported.assistant.is_empty() => {
+            return Ok(());
+        }
+        (None, Some(earlier)) if earlier.assistant.is_empty() => {
+            return buffer.amend(Record { assistant: reported.assistant.clone(), ..earlier });
+        }
+        (None, Some(_)) => 0,
+    };
+    let later = waiting.split_off(settled);
+    buffer.append(last.as_ref(), stop.turns(waiting, last.as_ref()))?;
+    if settled > 0 { buffer.set_waiting(&later) } else { Ok(()) }
+}
+
+/// One line of `ctx capture status`.
+#[derive(Debug, Serialize)]
+pub struct BufferStatus {
+    pub session: SessionId,
+    pub agent: Option<Agent>,
+    pub turns: usize,
+    pub modified: Timestamp,
+}
+
+/// The buffers that wait to be distilled, most recently written first.
+pub fn status(layout: &Layout) -> ctx_store::Result<Vec<BufferStatus>> {
+    let buffers = Buffers::new(layout);
+    let mut rows = Vec::new();
+    for pending in buffers.pending()? {
+        let records = buffers.records(&pending.session)?;
+        rows.push(BufferStatus {
+            session: pending.session,
+            agent: records.last().and_then(|record| record.agent),
+            turns: records.iter().filter(|record| record.is_turn()).count(),
+            modified: Timestamp::try_from(pending.modified).unwrap_or_default(),
+        });
+    }
+    Ok(rows)
+}
