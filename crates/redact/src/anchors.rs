@@ -51,6 +51,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
     (Sign::Program(Program::Sqlcmd), &["sqlcmd"]),
     (Sign::Program(Program::Ldap), &["ldap"]),
     (Sign::Flag, &[" -p", " -u", " -a", " -b", " -w", "--user", "--proxy-user"]),
+    (Sign::Flag, &[" -su", " -ku", " -vu"]),
 ];
 
 /// Room for anchors. The build fails if they outgrow it.

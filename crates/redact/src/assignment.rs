@@ -18,6 +18,8 @@ use crate::text::{
 use crate::value::Value;
 use crate::{Finding, header, marker};
 
+const NOUNS: Words = Words("auth credentials key pass passwd password secret secrets token");
+
 /// The secret that follows `name`.
 pub fn find(text: &[u8], name: &Name) -> Option<Finding> {
     let Link { syntax, value_start } = link::read(text, name)?;
@@ -36,15 +38,12 @@ pub fn find(text: &[u8], name: &Name) -> Option<Finding> {
     let pair = Pair { text, name, syntax, value };
     let bar = match syntax {
         Syntax::Prose | Syntax::Argument => pair.mention_bar()?,
-        Syntax::Element
-            if after_any(text, skip_space(text, pair.value.span.end), &["</", "]]"]).is_none() =>
-        {
-            return None;
-        }
-        _ if pair.value.is_quoted() || syntax == Syntax::Element => pair.literal_bar()?,
+        Syntax::Element => pair.literal_bar().filter(|_| pair.closes_element())?,
+        _ if pair.value.is_quoted() => pair.literal_bar()?,
         _ => pair.bare_bar()?,
     };
     let name_bar = pair.name_bar();
+    // With a weak name or a weak link, only the look of an issued key will do.
     let needs_key = !pair.is_password() && (name_bar > Bar::Word || bar > Bar::Mixed);
     if needs_key && (!is_key_like(pair.value.bytes()) || is_phrase(pair.value.bytes())) {
         return None;
@@ -80,6 +79,10 @@ impl Pair<'_> {
     fn mention_bar(&self) -> Option<Bar> {
         let value = self.value.bytes();
         if is_expression(value) || is_numbered_stand_in(value) || value.starts_with(b"--") {
+            return None;
+        }
+        // With no verb, "secret 5e1f...", "password v2.3" and "password ENG-12" say which one is meant.
+        if self.value.span.start == self.name.span.end + 1 && is_label(value) {
             return None;
         }
         match (self.name.noun, self.name.bar) {
@@ -131,7 +134,7 @@ impl Pair<'_> {
         let is_annotation =
             self.syntax == Syntax::Colon && after(self.text, self.value.span.end, " = ").is_some();
         // Docker's `--secret id=name` refers to a secret.
-        if is_annotation || is_expression(value) || value.starts_with(b"id=") || self.names_something() {
+        if is_annotation || self.is_computed() || value.starts_with(b"id=") || self.names_something() {
             return None;
         }
         if self.is_setting() {
@@ -158,15 +161,31 @@ impl Pair<'_> {
         let is_exclaimed = value.last().is_some_and(is_symbol);
         if !self.is_password() {
             // "Secret: rotated" is a note.
-            let is_label = self.name.spelling[0].is_ascii_uppercase() && !self.name.is_uppercase();
-            return is_lowercase(value) && !is_label;
+            let is_heading = self.name.spelling[0].is_ascii_uppercase() && !self.name.is_uppercase();
+            return is_lowercase(value) && !is_heading;
         }
         is_lowercase(value) || is_number(value) || ((is_capitalised || is_exclaimed) && self.starts_line())
+    }
+
+    /// Whether the value is code. After `NAME=`, dots and brackets may as well be part of a password.
+    fn is_computed(&self) -> bool {
+        const SOURCES: Words = Words("args cfg config env environ getenv os self settings this var");
+        let value = self.value.bytes();
+        let may_be_password = self.is_variable()
+            && self.is_password()
+            && value[0].is_ascii_alphanumeric()
+            && !matches!(value, [.., b'(' | b'['] | [.., b'(', b')'])
+            && !pieces(value).any(|word| SOURCES.has(word) || NOUNS.has(word));
+        is_expression(value) && !may_be_password
     }
 
     /// Whether the pair is written like an environment variable.
     fn is_variable(&self) -> bool {
         self.syntax == Syntax::Tight && self.name.is_uppercase()
+    }
+
+    fn closes_element(&self) -> bool {
+        after_any(self.text, skip_space(self.text, self.value.span.end), &["</", "]]"]).is_some()
     }
 
     fn is_password(&self) -> bool {
@@ -175,13 +194,16 @@ impl Pair<'_> {
 
     /// Whether the value is the name of a field, header or stored secret: `secretKey: redis-password`.
     fn names_something(&self) -> bool {
-        const NOUNS: Words = Words("auth credentials key pass passwd password secret secrets token");
+        const BOASTS: Words = Words("super top ultra very");
         let value = self.value.bytes();
         let is_name = (is_phrase(value) || is_wordy(value))
             && !value.iter().any(|b| b.is_ascii_digit() || is_symbol(b));
 
         value.eq_ignore_ascii_case(self.name.spelling)
-            || (is_name && !self.is_variable() && pieces(value).any(|word| NOUNS.has(word)))
+            || (is_name
+                && !self.is_variable()
+                && pieces(value).last().is_some_and(|word| NOUNS.has(word))
+                && !pieces(value).any(|word| BOASTS.has(word)))
     }
 
     /// Whether the syntax rules out code: an environment variable, a flag, a query or connection string.
@@ -231,6 +253,12 @@ impl Pair<'_> {
             }
         }
     }
+}
+
+/// Whether a value is a UUID, a version or a ticket number.
+fn is_label(value: &[u8]) -> bool {
+    let is_uuid = value.split(|&b| b == b'-').map(<[u8]>::len).eq([8, 4, 4, 4, 12]);
+    is_uuid || (is_phrase(value) && !value[1..].iter().any(u8::is_ascii_lowercase))
 }
 
 /// Whether a value with spaces is a passphrase and not a message.

@@ -74,7 +74,9 @@ impl Command {
         let start = if at(text, flag.end) == b'=' { flag.end + 1 } else { skip_blanks(text, flag.end) };
         let found = match (self.program, text[flag].trim_ascii_start()) {
             (Program::Curl, b"-b") => return header::cookie_list(text, start),
-            (Program::Curl, b"-u" | b"-U" | b"--user" | b"--proxy-user") => user_and_password(text, start),
+            (Program::Curl, [b'-', .., b'u' | b'U'] | b"--user" | b"--proxy-user") => {
+                user_and_password(text, start)
+            }
             // After `mysql -p` and a space comes the name of a database.
             (Program::Mysql, b"-p") if is_attached => password(text, start),
             (Program::Sshpass, b"-p") if !std::mem::replace(&mut self.has_password, true) => {

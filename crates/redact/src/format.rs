@@ -1,9 +1,11 @@
 //! Matches a token by its fixed part, its alphabet and its length.
 
-use crate::Finding;
+use std::ops::Range;
+
 use crate::placeholder::is_filler;
 use crate::shape::{is_phrase, is_random};
 use crate::text::{WINDOW, at, before, skip, skip_back, starts_word};
+use crate::{Finding, marker};
 
 /// A set of ASCII bytes.
 #[derive(Clone, Copy)]
@@ -81,7 +83,7 @@ impl Format {
             }
         };
         let judged_end = self.body_end(text, body_start, WINDOW);
-        if !self.accepts(&text[body_start..judged_end], at(text, judged_end)) {
+        if !self.accepts(text, body_start..judged_end) {
             return None;
         }
         Some(Finding { range: start..self.body_end(text, body_start, usize::MAX), kind: self.kind })
@@ -94,11 +96,13 @@ impl Format {
         skip_back(text, end, end - start, |b| b == b'.')
     }
 
-    fn accepts(&self, body: &[u8], next: u8) -> bool {
+    fn accepts(&self, text: &[u8], body: Range<usize>) -> bool {
+        let (end, next) = (body.end, at(text, body.end));
+        let body = &text[body];
         let fits = match self.length {
             Length::AtLeast(least) => body.len() >= least.into(),
             Length::Exactly(length) => {
-                let goes_on = next.is_ascii_alphanumeric() || (self.alphabet.has(next) && next != b'.');
+                let goes_on = marker::is_word_at(text, end) || (self.alphabet.has(next) && next != b'.');
                 body.len() == length.into() && !goes_on
             }
             Length::Random(least) => body.len() >= least.into() && is_random(body),

@@ -27,7 +27,11 @@ pub fn authorization(text: &[u8], start: usize, syntax: Syntax) -> Option<Findin
     let value = Value::bare(text, credentials_start);
     // Short base64 may have no digit, but it changes case more often than a word does.
     let is_encoded = value.span.len() >= 8 && !is_wordy(value.bytes()) && !is_phrase(value.bytes());
-    let bar = match (is_header, is_encoded) {
+    // A long lowercase run is a token someone made up, unless it is "authentication" or the like.
+    let is_made_up = value.span.len() >= 12
+        && value.bytes().iter().all(u8::is_ascii_lowercase)
+        && !value.bytes().starts_with(b"auth");
+    let bar = match (is_header, is_encoded || is_made_up) {
         (true, true) => Bar::Word,
         (true, false) => Bar::Mixed,
         (false, _) => Bar::Random,

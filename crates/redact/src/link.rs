@@ -1,5 +1,7 @@
 //! Reads what links a name to its value: an operator, a tag, a table cell or a few words.
 
+use std::ops::Range;
+
 use crate::name::{Name, Noun};
 use crate::text::{
     Words, after, after_any, after_line_break, after_quote, at, before, contains, is_blank, is_quote, skip,
@@ -111,6 +113,10 @@ fn colon(text: &[u8], name: &Name, colon: usize) -> Option<Link> {
     let is_joined = start == colon + 1 && colon == name.span.end && after_quote(text, start).is_none();
     match (is_ternary, is_joined) {
         (true, _) => None,
+        // OpenSSL's `-passin pass:value`.
+        (_, true) if Words("passin passout password").has(word_before(text, name.span.start)) => {
+            Syntax::Directive.then(start)
+        }
         (_, true) if matches!(before(text, name.span.start), b':' | b'/' | b'@') => None,
         (_, true) if !matches!(name.noun, Noun::Authorization | Noun::Cookie) => Syntax::Prose.then(start),
         _ => Syntax::Colon.then(start),
@@ -141,16 +147,8 @@ fn is_directive(text: &[u8], name: &Name, value_start: usize) -> bool {
     let next = skip_blanks(text, value_end);
     let ends_line = at(text, next) == b'\n' || after_line_break(text, next).is_some();
     if name.is_flag() {
-        // "Pass --password when asked" is prose, and help text names a value in capitals.
-        const PROSE: Words =
-            Words("and argument flag flags instead option options parameter switch when with");
-        let value = &text[value_start..value_end];
-        let is_metavariable = !value.is_empty() && value.iter().all(u8::is_ascii_uppercase);
-        let is_value = !value.starts_with(b"-") && !is_metavariable && !PROSE.has(value);
-        let is_in_command = ends_line
-            || after_any(text, next, &["-", "| ", "&& ", "> ", "\\"]).is_some()
-            || is_quote(at(text, value_end));
-        return is_value && is_in_command && is_blank(at(text, name.span.end));
+        return is_blank(at(text, name.span.end))
+            && is_flag_value(text, name, value_start..value_end, ends_line);
     }
     let previous = word_before(text, name.span.start);
     if previous == b"ENV" || Words("requirepass masterauth").has(name.spelling) && ends_line {
@@ -165,6 +163,23 @@ fn is_directive(text: &[u8], name: &Name, value_start: usize) -> bool {
         b"password" => is_netrc(context),
         _ => false,
     }
+}
+
+/// Whether the word after a flag is its value, and not the next word of a sentence or of help text.
+fn is_flag_value(text: &[u8], flag: &Name, word: Range<usize>, ends_line: bool) -> bool {
+    const BEFORE: Words =
+        Words("a add and both for if no of or pass passing the then to use using via when with without");
+    const AFTER: Words = Words("and argument flag flags instead option options parameter switch when with");
+    let value = &text[word.clone()];
+    let is_metavariable = !value.is_empty() && value.iter().all(u8::is_ascii_uppercase);
+    if value.starts_with(b"-") || is_metavariable || AFTER.has(value) {
+        return false;
+    }
+    let previous = word_before(text, flag.span.start);
+    ends_line
+        || is_quote(at(text, word.end))
+        || after_any(text, skip_blanks(text, word.end), &["-", "| ", "&& ", "> ", "\\"]).is_some()
+        || !(previous.is_empty() || BEFORE.has(previous))
 }
 
 /// Whether `context` ends with the `machine HOST login USER` of a `.netrc` entry.

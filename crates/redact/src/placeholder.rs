@@ -1,7 +1,7 @@
 //! Recognises what stands in for a secret: placeholders, variable references, paths and types.
 
-use crate::shape::{is_constant, is_number, is_phrase, is_random, is_wordy, pieces};
-use crate::text::{Words, after, after_any, contains, ends_with};
+use crate::shape::{is_constant, is_number, is_phrase, is_random, is_technical_term, is_wordy, pieces};
+use crate::text::{Words, after, after_any, contains, ends_with, skip};
 
 /// The words from which people build a stand-in such as `my-api-key`.
 const STAND_IN_WORDS: Words = Words(
@@ -27,7 +27,11 @@ const TRANSLATIONS: Words =
     Words("adgangskode heslo kennwort lozinka parola passord passwort salasana senha wachtwoord");
 
 pub fn is_placeholder(value: &[u8]) -> bool {
-    is_filler(value) || is_reference(value) || is_location(value) || is_description(value)
+    is_filler(value)
+        || is_reference(value)
+        || is_location(value)
+        || is_version(value)
+        || is_description(value)
 }
 
 /// Whether `value` is mostly `xxxx`, `0000` or `****`.
@@ -43,6 +47,8 @@ fn is_reference(value: &[u8]) -> bool {
         name.iter().all(|&b| b.is_ascii_alphanumeric() || b"_-.:>".contains(&b))
             && (is_uniform || is_wordy(name) || is_phrase(name))
     };
+    // People end passwords with numbers, and seldom variables.
+    let is_numbered = matches!(value, [.., b'0'..=b'9', b'0'..=b'9']) && !is_technical_term(value);
     let is_wrapped = match value {
         [b'$', b'{' | b'(', ..]
         | [b'\\', b'$', ..]
@@ -53,14 +59,14 @@ fn is_reference(value: &[u8]) -> bool {
             !is_random(value)
         }
         [b'$', b'$', name @ ..] | [b'%', name @ .., b'%'] | [b'@', name @ .., b'@'] => is_name(name),
-        [b'$' | b'<' | b'{' | b'[' | b'(' | b':', name @ ..] => is_name(name),
+        [b'$' | b'<' | b'{' | b'[' | b'(' | b':', name @ ..] => is_name(name) && !is_numbered,
         [b'%', b's' | b'v' | b'q' | b'd', rest @ ..] => {
             rest.len() < 8 && !rest.first().is_some_and(u8::is_ascii_alphanumeric)
         }
         _ => false,
     };
     let is_abridged = ["...", "…", "****"].iter().any(|mark| contains(value, mark));
-    is_wrapped || is_abridged || is_constant(value) || has_interpolation(value)
+    is_wrapped || is_abridged || (is_constant(value) && !is_numbered) || has_interpolation(value)
 }
 
 /// Whether `value` holds `{name}`, `$(name)`, `%(name)` or `$NAME`.
@@ -75,6 +81,12 @@ fn has_interpolation(value: &[u8]) -> bool {
         [b'-' | b'_' | b':' | b'/', b'$', name @ ..] => name.iter().take(3).all(u8::is_ascii_uppercase),
         _ => false,
     })
+}
+
+/// Whether `value` is a version requirement, as a package named `auth-token` has in a manifest.
+fn is_version(value: &[u8]) -> bool {
+    let numbers = &value[skip(value, 0, 2, |b| b"^~<>=".contains(&b))..];
+    numbers.split(|&b| b == b'.').map(is_number).eq([true; 3])
 }
 
 /// Whether `value` says where the secret is kept, or is a hash or ciphertext of it.
@@ -104,7 +116,7 @@ fn is_location(value: &[u8]) -> bool {
         "os.environ",
     ];
     const FILES: &[&str] = &[".pem", ".key", ".json", ".txt", ".p12", ".yml", ".yaml", ".html"];
-    let is_path = value.starts_with(b"/")
+    let is_path = after_any(value, 0, &["/", r"\/"]).is_some()
         && (is_phrase(value)
             || is_wordy(value)
             || !value.iter().any(|b| b.is_ascii_uppercase() || b.is_ascii_digit()));

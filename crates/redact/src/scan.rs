@@ -1,8 +1,8 @@
 //! Walks the text once, runs the detector for each anchor and puts the results in order.
 //!
 //! Two rules make redaction idempotent. A detector cannot look back past the last secret or
-//! marker, so it sees the same context before and after redaction. And a value that runs into
-//! a marker is what redaction left behind, never a new secret.
+//! marker, so it sees the same context before and after redaction. And a value known only by
+//! its context is not a new secret if it runs into a marker: it is what redaction left behind.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -128,11 +128,10 @@ impl<'a> Scanner<'a> {
     fn add(&mut self, found: impl IntoIterator<Item = Finding>, basis: Basis) {
         for Finding { range, kind } in found {
             let range = self.floor + range.start..self.floor + range.end;
-            if marker::touches(self.text, &range) {
-                continue;
-            }
-            if basis == Basis::Format {
-                self.cursor = range.end;
+            match basis {
+                Basis::Format => self.cursor = range.end,
+                Basis::Context if marker::touches(self.text, &range) => continue,
+                Basis::Context => {}
             }
             self.merge(Finding { range, kind }, basis);
         }

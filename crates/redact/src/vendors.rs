@@ -113,7 +113,7 @@ pub static FORMATS: &[Format] = &[
         DOTTED,
         AtLeast(20),
     ),
-    row("octopus-key", &["API-"], UPPER, Random(26)),
+    row("octopus-key", &["API-"], UPPER, Exactly(26)),
     row("sonar-token", &["sqco_", "squ_", "sqp_", "sqa_"], ALNUM, AtLeast(40)),
     row("sourcegraph-token", &["sgp_"], ALNUM.and("_"), AtLeast(40)),
     // Package registries

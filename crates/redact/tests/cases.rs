@@ -130,6 +130,7 @@ fn finds_credentials_in_headers() {
         send Bearer «‹a32›» with it
         X-Api-Key: «‹a24›»
         PRIVATE-TOKEN: «‹a20›»
+        Authorization: Bearer «supersecrettoken»
         Cookie: theme=dark; sid=«‹h32›»; csrf=«‹a22›»
         Set-Cookie: id=«‹a24›»; Path=/; Domain=app1.example.com; HttpOnly
         curl -b 'sid=«‹a24›»' host
@@ -161,6 +162,9 @@ fn finds_credentials_in_command_lines() {
         tool --password «hunter2» run
         tool --token=«‹a24›» --api-key «‹h32›»
         PGPASSWORD=«swordfish» psql
+        tool --password «swordfish» deploy --token «abcd1234efgh» now
+        curl -su bob:«swordfish» host
+        openssl rsa -passin pass:«hunter2»
         java -Ddb.password=«swordfish» -jar app.jar
         aws configure set aws_secret_access_key «‹b40›»
         CREATE USER app IDENTIFIED BY '«swordfish»';
@@ -185,6 +189,8 @@ fn finds_assignments_in_configuration() {
         JWT_SECRET=«super-secret-key» # rotate
         API_KEY_STAGING=«‹g1›»
         ALGOLIA_KEY=«‹h32›»
+        A_PASSWORD=«Summer(2024)» B_PASSWORD=«abc.def» C_PASSWORD=«ADMIN_2024» D_PASSWORD='«$ecret99»'
+        client_secret: «very-secret-value»
         db:⏎  password: «swordfish»⏎  port: 5432
         password: «123456»
         password: «Swordfish»
@@ -272,6 +278,7 @@ fn leaves_identifiers_and_placeholders() {
         PASSWORD=⏎USER=bob
         PASSWORD_FILE=/run/secrets/db PWD=/home/bob/src
         secretKey: redis-password
+        {"registry-auth-token": "^5.0.2", "PWD": "\/home\/user\/Documents"}
         api_key = "OPENAI_API_KEY"
         password: [REDACTED:password]
         "#,
@@ -304,6 +311,8 @@ fn leaves_code_and_prose() {
         const password = req.body.password;
         max_tokens: 4096
         EOS_TOKEN=50256
+        DB_PASSWORD=settings.db_password ROOT_PASSWORD=getpass()
+        Rotate the secret ‹g1› for password ENG-1234 in password v2.3.1
         Secret: rotated
         Password: bcrypt
         params.passphrase = passphrase.as_CFTypeRef();

@@ -71,6 +71,8 @@ fn redaction_does_not_uncover_a_finding() {
         "--password swordfish🔑BBDC-‹b44›",
         "https://‹a24›:sk_‹h48›@",
         "1000.‹h32›.‹h32›.ghp_‹a36›",
+        "AKIA‹U16›‹d10›:AA‹u33›",
+        "SG.‹u22›.‹u43›.pul-‹h40›...more[REDACTED:key]",
     ] {
         let text = samples::assemble(template, &mut fastrand::Rng::with_seed(1)).text;
         assert_eq!(find(&redact(&text)), [], "{template}");
