@@ -1,3 +1,15 @@
 //! The page format: names, frontmatter, sections, diff and merge. Nothing here does I/O.
 
+mod dates;
+pub mod diff;
+pub mod frontmatter;
+mod hash;
+pub mod merge;
+mod page;
+mod path;
+pub mod sections;
 pub mod text;
+
+pub use hash::ContentHash;
+pub use page::{ContentError, Edit, MAX_PAGE_BYTES, Meta, Page, check_content};
+pub use path::{NameError, PagePath, PageType, Slug};

@@ -1,0 +1,322 @@
+//! What a page says about itself, and how it is rewritten.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::frontmatter::{Document, Entry};
+use crate::text::{clip, one_line};
+use crate::{ContentHash, PagePath, dates};
+
+pub const MAX_PAGE_BYTES: usize = 1024 * 1024;
+const SCHEMA: &str = "ctx.page.v1";
+const SUMMARY_BYTES: usize = 160;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ContentError {
+    #[error("it has {0} bytes, and a page may have 1 MiB at most; split it")]
+    TooLarge(u64),
+    #[error("it holds a NUL byte, so it is not text; save it as UTF-8")]
+    NotText,
+}
+
+/// The rules for a page's content, the same on this machine and on the server.
+pub fn check_content(text: &str) -> Result<(), ContentError> {
+    if text.len() > MAX_PAGE_BYTES {
+        return Err(ContentError::TooLarge(text.len() as u64));
+    }
+    if text.contains('\0') { Err(ContentError::NotText) } else { Ok(()) }
+}
+
+/// The frontmatter that ctx understands. The slug and type always come from the path.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Meta {
+    pub author: Option<String>,
+    pub agent: Option<String>,
+    pub created: Option<Timestamp>,
+    pub updated: Option<Timestamp>,
+    pub sources: Vec<String>,
+    pub related: Vec<String>,
+    pub tags: Vec<String>,
+    pub reasoning_summary: Option<String>,
+    pub private: bool,
+}
+
+/// A change to a page. What is left out keeps its value.
+#[derive(Debug, Clone, Default)]
+pub struct Edit {
+    /// If it brings frontmatter of its own, those keys are set too.
+    pub body: Option<String>,
+    pub author: Option<String>,
+    pub agent: Option<String>,
+    pub sources: Option<Vec<String>>,
+    pub related: Option<Vec<String>>,
+    pub tags: Option<Vec<String>>,
+    pub reasoning_summary: Option<String>,
+}
+
+/// Any text is a page. What cannot be understood is listed by `problems` and hides nothing else.
+#[derive(Debug, Clone)]
+pub struct Page {
+    document: Document,
+}
+
+impl Page {
+    pub fn parse(text: &str) -> Page {
+        let mut document = Document::parse(text);
+        document.unfold_flow_mapping();
+        Page { document }
+    }
+
+    /// A page with no body yet.
+    pub fn new(path: &PagePath, author: &str, now: Timestamp) -> Page {
+        let mut page = Page::parse("");
+        page.document.set_scalar("schema", SCHEMA);
+        page.document.set_scalar("slug", path.slug.as_str());
+        page.document.set_scalar("type", path.kind.name());
+        page.document.set_scalar("author", &one_line(author));
+        page.set_time("created", now);
+        page.set_time("updated", now);
+        page
+    }
+
+    pub fn body(&self) -> &str {
+        &self.document.body
+    }
+
+    pub fn render(&self) -> String {
+        self.document.render()
+    }
+
+    pub fn meta(&self) -> Meta {
+        let time = |key| self.scalar(key).as_deref().and_then(dates::parse);
+        Meta {
+            author: self.scalar("author"),
+            agent: self.scalar("agent"),
+            created: time("created"),
+            updated: time("updated"),
+            sources: self.list("sources"),
+            related: self.list("related"),
+            tags: self.list("tags"),
+            reasoning_summary: self.scalar("reasoning_summary"),
+            private: self.is_private(),
+        }
+    }
+
+    /// A typo must not publish a page, so any `private` that is not plainly "no" counts, even in a broken block.
+    pub fn is_private(&self) -> bool {
+        let is_no = |value: &str| matches!(value.to_lowercase().as_str(), "false" | "no" | "off" | "0");
+        let unclosed = self.document.unclosed_entries();
+        let lines = self.document.entries.iter().chain(&unclosed).flat_map(|entry| entry.text.lines());
+        lines
+            .filter_map(|line| {
+                let (key, _) = line.split_once(':')?;
+                let is_marked = key.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case("private");
+                is_marked.then(|| Entry { key: None, text: line.to_owned() }.scalar()).flatten()
+            })
+            .any(|value| !is_no(&value))
+    }
+
+    pub fn has_tag(&self, tag: &str) -> bool {
+        let wanted = tag.trim().trim_start_matches('#').to_lowercase();
+        self.list("tags").iter().any(|own| own.to_lowercase() == wanted)
+    }
+
+    /// One line about the page: its `reasoning_summary`, else the start of its prose, else its title.
+    pub fn summary(&self) -> String {
+        let mut lines =
+            self.body().lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
+        let prose = lines.clone().find(|line| !line.starts_with(['#', '<', '|']) && !line.starts_with("```"));
+        let opening = prose.or_else(|| lines.next()).unwrap_or_default().trim_start_matches(['#', '-', '>']);
+        let summary = self.scalar("reasoning_summary").unwrap_or_else(|| opening.to_owned());
+        clip(&one_line(&summary), SUMMARY_BYTES).into_owned()
+    }
+
+    /// What a person should mend in the frontmatter of the page at `path`.
+    pub fn problems(&self, path: &PagePath) -> Vec<String> {
+        let mut problems = Vec::new();
+        if !self.document.unclosed_entries().is_empty() {
+            problems.push(
+                "its frontmatter is never closed, so it reads as body; add a `---` line after it".to_owned(),
+            );
+        }
+        for key in ["created", "updated"] {
+            if let Some(value) = self.scalar(key).filter(|value| dates::parse(value).is_none()) {
+                problems.push(format!(
+                    "`{key}: {}` is not a date with one reading; write it as YYYY-MM-DD",
+                    clip(&value, 40)
+                ));
+            }
+        }
+        if let Some(kind) = self.scalar("type").filter(|kind| kind.parse() != Ok(path.kind)) {
+            problems.push(format!(
+                "it says `type: {}`, but its folder makes it a {} page",
+                clip(&kind, 40),
+                path.kind
+            ));
+        }
+        problems
+    }
+
+    /// Applies `edit`, and moves `updated` to `now` if that changed anything.
+    pub fn apply(&mut self, path: &PagePath, edit: &Edit, now: Timestamp) {
+        let before = self.document.clone();
+        if let Some(body) = &edit.body {
+            self.set_body(body);
+            self.set_path(path);
+        }
+        for (key, value) in
+            [("author", &edit.author), ("agent", &edit.agent), ("reasoning_summary", &edit.reasoning_summary)]
+        {
+            if let Some(value) = value {
+                self.document.set_scalar(key, &one_line(value));
+            }
+        }
+        for (key, items) in [("sources", &edit.sources), ("related", &edit.related), ("tags", &edit.tags)] {
+            if let Some(items) = items {
+                self.document.set_list(key, &distinct(items));
+            }
+        }
+        if self.document != before {
+            self.set_time("updated", now);
+        }
+    }
+
+    /// Makes the `slug` and `type` keys, where the page has them, agree with `path`.
+    pub fn set_path(&mut self, path: &PagePath) {
+        for (key, value) in [("slug", path.slug.as_str()), ("type", path.kind.name())] {
+            if self.document.get(key).is_some() {
+                self.document.set_scalar(key, value);
+            }
+        }
+    }
+
+    /// Identifies what a writer put in the page, leaving out the keys that a push fills in.
+    pub fn substance(&self) -> ContentHash {
+        let mut document = self.document.clone();
+        document.entries.retain(|entry| !matches!(entry.key.as_deref(), Some("updated" | "sources")));
+        ContentHash::of(&document.render())
+    }
+
+    fn set_body(&mut self, text: &str) {
+        let mut supplied = Page::parse(text).document;
+        let mut blocks = vec![std::mem::take(&mut supplied.entries)];
+        // An agent that pastes a page under a header of its own supplies two blocks.
+        if let second = Page::parse(&supplied.body).document
+            && ["schema", "slug", "type", "tags"].iter().any(|key| second.get(key).is_some())
+        {
+            blocks.push(second.entries);
+            supplied.body = second.body;
+        }
+        for entry in blocks.into_iter().flatten() {
+            let is_known = self.document.entries.iter().any(|own| own.text.lines().eq(entry.text.lines()));
+            if !is_known && entry.key.as_deref() != Some("updated") {
+                self.document.put(entry);
+            }
+        }
+        if !self.body().lines().eq(supplied.body.lines()) {
+            let ending = self.document.line_ending();
+            self.document.body = supplied.body.lines().flat_map(|line| [line, ending]).collect();
+        }
+    }
+
+    fn set_time(&mut self, key: &str, time: Timestamp) {
+        self.document.set_scalar(key, &format!("{time:.0}"));
+    }
+
+    fn scalar(&self, key: &str) -> Option<String> {
+        self.document.get(key).and_then(Entry::scalar)
+    }
+
+    fn list(&self, key: &str) -> Vec<String> {
+        self.document.get(key).map(Entry::list).unwrap_or_default()
+    }
+}
+
+fn distinct(items: &[String]) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    items
+        .iter()
+        .map(|item| one_line(item))
+        .filter(|item| !item.is_empty() && seen.insert(item.clone()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path() -> PagePath {
+        "wiki/concepts/billing.md".parse().unwrap()
+    }
+
+    fn edited(text: &str, edit: &Edit) -> String {
+        let mut page = Page::parse(text);
+        page.apply(&path(), edit, "2027-01-04T10:00:00.5Z".parse().unwrap());
+        page.render()
+    }
+
+    fn body(text: &str) -> Edit {
+        Edit { body: Some(text.into()), ..Edit::default() }
+    }
+
+    #[test]
+    fn a_page_saved_by_hand_reads_like_a_clean_one() {
+        let clean = Page::parse("---\ncreated: 2027-01-04T00:00:00Z\ntags: [a, b]\n---\nCents.\n");
+        let by_hand = [
+            "\u{feff}---\r\ncreated: 2027-01-04\r\ntags: a, b\r\nextra: 1\r\n---\r\nCents.\r\n",
+            "\n--- \nCreated: \"2027/01/04\"\nTAGS:\n- a\n- b\n...\nCents.",
+            "---\n{\"created\": \"2027-01-04\", \"tags\": [\"a\", \"b\"]}\n---\nCents.\n",
+            "---\n  created: 2027-01-04\n  title: a: b: [\n  tags: [a, b]\n---\n# Billing\n\nCents.\n",
+        ];
+        for text in by_hand {
+            let page = Page::parse(text);
+            assert_eq!((page.meta(), page.summary()), (clean.meta(), "Cents.".into()), "{text:?}");
+            assert_eq!(page.problems(&path()), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn names_what_it_could_not_read() {
+        let problem = |text| Page::parse(text).problems(&path()).concat();
+        assert!(problem("---\ncreated: 01/02/2027\n---\n").contains("`created: 01/02/2027` is not a date"));
+        assert!(problem("---\ntags: a\nBody\n").contains("never closed"));
+        assert!(problem("---\ntype: entity\n---\n").contains("makes it a concept page"));
+    }
+
+    #[test]
+    fn any_way_of_saying_private_counts() {
+        let private = [
+            "---\nprivate: true\n---\n",
+            "\u{feff}---\r\nPrivate: Yes # mine\r\n---\r\n",
+            "---\nprivate:true\n---\n",
+            "---\nprivate: \"true\"\nprivate: false\n---\n",
+            "---\nbroken: [\n private: ture\n---\n",
+            "---\n{tags: [a], private: true}\n---\n",
+            "---\nprivate: true\n\nNever closed.\n",
+        ];
+        for text in private {
+            assert!(Page::parse(text).is_private(), "{text:?}");
+        }
+        for text in ["---\nprivate: False\n---\n", "---\n# private: true\na: b\n---\n", "private: true\n"] {
+            assert!(!Page::parse(text).is_private(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn rewriting_the_body_keeps_the_rest() {
+        let before = "---\r\ntags: a, b # why\r\nupdated: 2020-01-01\r\nowner: {team: x}\r\n---\r\nOld\r\n";
+        assert_eq!(
+            edited(before, &body("New")),
+            "---\r\ntags: a, b # why\r\nupdated: 2027-01-04T10:00:00Z\r\nowner: {team: x}\r\n---\r\nNew\r\n"
+        );
+        assert_eq!(edited(before, &body("Old")), before, "the same words change nothing");
+    }
+
+    #[test]
+    fn a_body_with_frontmatter_leaves_one_block() {
+        let expected = "---\nslug: billing\ntags: [b]\nowner: x\nupdated: 2027-01-04T10:00:00Z\n---\nNew\n";
+        let before = "---\nslug: billing\ntags: [a]\n---\nOld\n";
+        assert_eq!(edited(before, &body("---\nslug: other\ntags: [b]\nowner: x\n---\nNew\n")), expected);
+        assert_eq!(edited(before, &body("---\nowner: x\n---\n---\ntags: [b]\n---\nNew\n")), expected);
+    }
+}
