@@ -56,10 +56,8 @@ fn capture_turn(flags: Flags) {
     if env::var_os("CONTEXO_CAPTURE_DISABLE").is_some_and(|value| value == "1") {
         return;
     }
-    let hook_of = match flags.agent.map_or(Ok(Agent::Claude), |name| name.to_string_lossy().parse()) {
-        Ok(agent) => agent,
-        Err(unknown) => return warn(unknown),
-    };
+    let agent = flags.agent.map_or(Ok(Agent::Claude), |name| name.to_string_lossy().parse());
+    let hook_of = *agent.as_ref().unwrap_or(&Agent::Claude);
     let caller = Caller { hook_of, under_copilot: env::var_os("COPILOT_CLI").is_some() };
     // Someone who types the command has no payload to give.
     let stdin = io::stdin();
@@ -70,6 +68,10 @@ fn capture_turn(flags: Flags) {
     event.session = flags.session.map(|id| id.to_string_lossy().into_owned()).or(event.session);
     event.transcript = flags.transcript.map(PathBuf::from).or(event.transcript);
     let Some(layout) = find_project(flags.cwd, &event) else { return };
+    // This waits until here because outside a project the hook says nothing at all.
+    if let Err(unknown) = agent {
+        return warn(unknown);
+    }
     capture::record(&layout, &event, SystemTime::now()).into_iter().for_each(warn);
 }
 

@@ -36,6 +36,7 @@ fn the_flag_wins_then_the_payload_and_root_is_ignored() {
 fn outside_a_project_or_switched_off_nothing_happens() {
     let person = Person::with_store("dev");
     assert_eq!(hook(&person, &[], json!({"cwd": person.home})), "");
+    assert_eq!(hook(&person, &["--agent", "clod"], json!({"cwd": person.home})), "");
     let mut disabled = person.command(CTX);
     disabled.env("CONTEXO_CAPTURE_DISABLE", "1").args(["capture", "turn"]);
     assert_eq!(harmless(run(&mut disabled, stop("A").to_string().as_bytes())), "");

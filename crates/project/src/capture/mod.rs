@@ -131,33 +131,38 @@ fn read_transcript(agent: Agent, path: Option<&Path>, blank: &Record) -> Result<
 }
 
 fn end_turn(buffer: &Buffer, stop: &Stop) -> ctx_store::Result<()> {
+    let Record { turn_id, assistant: reply, .. } = &stop.reported;
     let mut waiting = buffer.waiting()?;
     let last = buffer.last()?;
-    let reported = &stop.reported;
 
-    let own_prompt = waiting.iter().rposition(|prompt| prompt.turn_id == reported.turn_id);
-    let earlier = match (own_prompt, &reported.turn_id) {
-        (None, Some(id)) => {
-            let last_if_same = last.clone().filter(|last| last.turn_id == reported.turn_id);
-            last_if_same.map_or_else(|| buffer.find_recent(id, LATEST_EVENT), |last| Ok(Some(last)))?
-        }
-        _ => None,
-    };
-    let settled = match (own_prompt, earlier) {
-        (Some(index), _) => index + 1,
-        (None, None) => waiting.len(),
-        // The turn is recorded, so whatever is waiting belongs to later ones.
-        (None, Some(earlier)) if reported.assistant == earlier.assistant || reported.assistant.is_empty() => {
-            return Ok(());
-        }
-        (None, Some(earlier)) if earlier.assistant.is_empty() => {
-            return buffer.amend(Record { assistant: reported.assistant.clone(), ..earlier });
-        }
-        (None, Some(_)) => 0,
+    let settled = match waiting.iter().rposition(|prompt| prompt.turn_id == *turn_id) {
+        Some(own_prompt) => own_prompt + 1,
+        None => match recorded_turn(buffer, last.as_ref(), turn_id.as_deref())? {
+            None => waiting.len(),
+            Some(repeated) if repeated.assistant == *reply || reply.is_empty() => return Ok(()),
+            Some(unanswered) if unanswered.assistant.is_empty() => {
+                return buffer.amend(Record { assistant: reply.clone(), ..unanswered });
+            }
+            // The agent has said more in a recorded turn. Whatever is waiting belongs to later ones.
+            Some(_) => 0,
+        },
     };
     let later = waiting.split_off(settled);
     buffer.append(last.as_ref(), stop.turns(waiting, last.as_ref()))?;
     if settled > 0 { buffer.set_waiting(&later) } else { Ok(()) }
+}
+
+/// The record of the turn with this id. `last` is tried first, since it may be in the archive.
+fn recorded_turn(
+    buffer: &Buffer,
+    last: Option<&Record>,
+    id: Option<&str>,
+) -> ctx_store::Result<Option<Record>> {
+    match (id, last) {
+        (Some(_), Some(last)) if last.turn_id.as_deref() == id => Ok(Some(last.clone())),
+        (Some(id), Some(_)) => buffer.find_recent(id, LATEST_EVENT),
+        _ => Ok(None),
+    }
 }
 
 /// One line of `ctx capture status`.
