@@ -1,5 +1,6 @@
 //! The page format: names, frontmatter, sections, diff and merge. Nothing here does I/O.
 
+mod commit_id;
 mod dates;
 pub mod diff;
 pub mod frontmatter;
@@ -10,6 +11,7 @@ mod path;
 pub mod sections;
 pub mod text;
 
+pub use commit_id::{NotACommitId, Sha, ShaPrefix, sha_or_blank};
 pub use hash::ContentHash;
 pub use page::{ContentError, Edit, MAX_PAGE_BYTES, Meta, Page, check_content};
 pub use path::{NameError, PagePath, PageType, Slug};

@@ -9,6 +9,20 @@ use crate::{ContentHash, PagePath, dates};
 
 pub const MAX_PAGE_BYTES: usize = 1024 * 1024;
 const SCHEMA: &str = "ctx.page.v1";
+const CONTEXO_KEYS: [&str; 12] = [
+    "schema",
+    "slug",
+    "type",
+    "author",
+    "agent",
+    "created",
+    "updated",
+    "parent_sha",
+    "sources",
+    "related",
+    "tags",
+    "reasoning_summary",
+];
 const SUMMARY_BYTES: usize = 160;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -195,6 +209,30 @@ impl Page {
         let mut document = self.document.clone();
         document.entries.retain(|entry| !matches!(entry.key.as_deref(), Some("updated" | "sources")));
         ContentHash::of(&document.render())
+    }
+
+    /// Whether this is `original` as Contexo's client sends it back: its own keys respelled, the rest dropped.
+    pub fn is_contexo_copy_of(&self, original: &Page) -> bool {
+        let known = |page: &Page| Meta { private: false, ..page.meta() };
+        self.body().lines().eq(original.body().lines())
+            && known(self) == known(original)
+            && self.keys_unknown_to_contexo().next().is_none()
+    }
+
+    /// This page with the keys of `original` that Contexo's client would have dropped, if there are any.
+    pub fn with_keys_unknown_to_contexo(&self, original: &Page) -> Option<String> {
+        let mut document = self.document.clone();
+        for (key, entry) in original.keys_unknown_to_contexo() {
+            if document.get(key).is_none() {
+                document.put(entry.clone());
+            }
+        }
+        (document != self.document).then(|| document.render())
+    }
+
+    fn keys_unknown_to_contexo(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        let keyed = self.document.entries.iter().filter_map(|entry| Some((entry.key.as_deref()?, entry)));
+        keyed.filter(|(key, _)| !CONTEXO_KEYS.contains(key))
     }
 
     fn set_body(&mut self, text: &str) {
