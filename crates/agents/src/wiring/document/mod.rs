@@ -1,0 +1,115 @@
+//! A config file as text, edited so that removing an entry is the exact inverse of adding it.
+//!
+//! The parsers only say where things are, and each edit is a splice at those offsets. Their own
+//! editors were the alternative, but they reflow what is around an edit, and so cannot give a file
+//! back byte for byte. The little that the edited text no longer shows is kept in an [`Undo`].
+
+pub(super) mod json;
+mod lines;
+pub(super) mod toml;
+
+use serde::{Deserialize, Serialize};
+
+const BOM: char = '\u{feff}';
+
+/// What the agent accepts in a file. Edits accept comments and a byte-order mark in any.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    JsonWithoutBom,
+    JsonWithComments,
+    Toml,
+}
+
+/// Something wrong at one place in a file. It quotes no value, since these files hold tokens.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {problem}")]
+pub struct Flaw {
+    line: usize,
+    column: usize,
+    problem: String,
+}
+
+impl Flaw {
+    fn at(text: &str, offset: usize, problem: impl ToString) -> Flaw {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let column = before[lines::start_of_line(before, before.len())..].chars().count() + 1;
+        Flaw { line: before.matches('\n').count() + 1, column, problem: problem.to_string() }
+    }
+}
+
+/// What a file was like before ctx added to it, where its text no longer says.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Undo {
+    /// The file existed with nothing in it, so it stays when it is empty again.
+    was_blank: bool,
+    /// Objects and arrays that were there and empty, so they stay too.
+    filled: Vec<json::Filled>,
+    /// Top-level keys that the agent requires and the file lacked.
+    added_keys: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// Without the byte-order mark.
+    text: String,
+    has_bom: bool,
+    undo: Undo,
+}
+
+impl Document {
+    /// `bytes` is `None` for a file that does not exist.
+    pub fn open(bytes: Option<&[u8]>, undo: Undo) -> Result<Document, Flaw> {
+        let whole = str::from_utf8(bytes.unwrap_or_default()).map_err(|error| {
+            let lossy = String::from_utf8_lossy(bytes.unwrap_or_default());
+            Flaw::at(&lossy, error.valid_up_to(), "the file must be saved as UTF-8")
+        })?;
+        let text = whole.strip_prefix(BOM).unwrap_or(whole).to_owned();
+        let undo = if text.trim().is_empty() {
+            Undo { was_blank: bytes.is_some(), ..Undo::default() }
+        } else {
+            undo
+        };
+        Ok(Document { text, has_bom: whole.starts_with(BOM), undo })
+    }
+
+    /// The file's content, or `None` when there should be no file, and what a later edit must be given.
+    pub fn close(mut self) -> (Option<String>, Undo) {
+        let is_blank = self.text.trim().is_empty();
+        if self.has_bom {
+            self.text.insert(0, BOM);
+        }
+        if is_blank {
+            return (self.undo.was_blank.then_some(self.text), Undo::default());
+        }
+        (Some(self.text), self.undo)
+    }
+
+    /// What would make an agent that expects `syntax` ignore this file, although ctx can edit it.
+    pub fn objection(&self, syntax: Syntax) -> Option<Flaw> {
+        match syntax {
+            Syntax::JsonWithoutBom if self.has_bom => {
+                Some(Flaw::at("", 0, "a byte-order mark is not allowed"))
+            }
+            Syntax::Json | Syntax::JsonWithoutBom => json::check_plain(&self.text).err(),
+            Syntax::JsonWithComments | Syntax::Toml => None,
+        }
+    }
+}
+
+/// The keys that lead to `name` under `parent`.
+pub(super) fn joined<'a>(parent: &'a [String], name: &'a str) -> Vec<&'a str> {
+    parent.iter().map(String::as_str).chain([name]).collect()
+}
+
+#[cfg(test)]
+impl Document {
+    pub(super) fn of(text: &str) -> Document {
+        Document::open(Some(text.as_bytes()), Undo::default()).unwrap()
+    }
+
+    pub(super) fn text(&self) -> Option<String> {
+        self.clone().close().0
+    }
+}

@@ -1,0 +1,189 @@
+//! Lists, adds, changes and removes the hooks in one file.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::document::json::{self, Step};
+use super::{Document, Flaw, HookLayout, HookStyle, Site};
+
+/// A hook that runs a command, whoever put it there.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hook {
+    pub event: String,
+    pub handler: Handler,
+    /// The position in the event's list.
+    pub(super) group: usize,
+    /// The position within the group, where handlers are grouped.
+    pub(super) index: Option<usize>,
+    is_alone_in_group: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Handler {
+    #[serde(default)]
+    pub(super) r#async: bool,
+    pub command: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) status_message: Option<String>,
+    pub(super) timeout: Option<serde_json::Number>,
+}
+
+impl Hook {
+    fn group_path(&self, site: &Site) -> Vec<Step> {
+        group_path(site, &self.event, self.group)
+    }
+
+    fn handler_path(&self, site: &Site) -> Vec<Step> {
+        let within = self.index.map(|index| [Step::Key("hooks".to_owned()), Step::Index(index)]);
+        self.group_path(site).into_iter().chain(within.into_iter().flatten()).collect()
+    }
+}
+
+fn group_path(site: &Site, event: &str, group: usize) -> Vec<Step> {
+    [json::path(&site.keys), vec![Step::Key(event.to_owned()), Step::Index(group)]].concat()
+}
+
+/// Every command hook, in the file's order. Entries of other kinds are passed over.
+pub fn list(document: &Document, site: &Site, style: &HookStyle) -> Result<Vec<Hook>, Flaw> {
+    let Some(Value::Object(events)) = json::get(document, &json::path(&site.keys))? else {
+        return Ok(Vec::new());
+    };
+    let mut hooks = Vec::new();
+    for (event, groups) in &events {
+        for (group, entry) in elements(groups).iter().enumerate() {
+            let handlers = match style.layout {
+                HookLayout::Grouped => elements(&entry["hooks"]),
+                HookLayout::Flat => std::slice::from_ref(entry),
+            };
+            hooks.extend(handlers.iter().enumerate().filter_map(|(index, handler)| {
+                Some(Hook {
+                    event: event.clone(),
+                    handler: Handler::deserialize(handler).ok()?,
+                    group,
+                    index: (style.layout == HookLayout::Grouped).then_some(index),
+                    is_alone_in_group: handlers.len() == 1,
+                })
+            }));
+        }
+    }
+    Ok(hooks)
+}
+
+fn elements(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Adds a hook after the event's others, so that none of them changes position.
+pub fn add(
+    document: &mut Document,
+    site: &Site,
+    style: &HookStyle,
+    event: &str,
+    command: &str,
+) -> Result<(), Flaw> {
+    let entry = match style.layout {
+        HookLayout::Grouped => {
+            json!({"hooks": [{"type": "command", "command": command, "timeout": style.timeout}]})
+        }
+        HookLayout::Flat => {
+            if list(document, site, style)?.is_empty() {
+                json::require(document, "version", json!(1))?;
+            }
+            json!({"command": command, "timeout": style.timeout})
+        }
+    };
+    json::set(document, &group_path(site, event, usize::MAX), entry)
+}
+
+pub fn set_command(document: &mut Document, site: &Site, hook: &Hook, command: &str) -> Result<(), Flaw> {
+    json::set(document, &[hook.handler_path(site), json::path(["command"])].concat(), command.into())
+}
+
+/// Removes `hooks`, which are in the file's order. Where `holds_a_place` says so, an empty group
+/// stays behind, so that the hooks after it keep their positions.
+pub fn remove(
+    document: &mut Document,
+    site: &Site,
+    style: &HookStyle,
+    hooks: &[&Hook],
+    holds_a_place: impl Fn(&Hook) -> bool,
+) -> Result<(), Flaw> {
+    for hook in hooks.iter().rev() {
+        if !hook.is_alone_in_group {
+            json::remove(document, &hook.handler_path(site))?;
+        } else if holds_a_place(hook) {
+            json::set(document, &hook.group_path(site), json!({"hooks": []}))?;
+        } else {
+            json::remove(document, &hook.group_path(site))?;
+        }
+    }
+    if list(document, site, style)?.is_empty() {
+        json::remove_required(document)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Agent;
+    use crate::wiring::{Profile, Reach, Syntax};
+
+    fn site() -> Site {
+        Site::hooks(Reach::User, "hooks.json".into(), Syntax::Json)
+    }
+
+    fn remove_ours(document: &mut Document, style: &HookStyle, holds_a_place: bool) {
+        let all = list(document, &site(), style).unwrap();
+        let ours: Vec<_> = all.iter().filter(|hook| hook.handler.command == "ours").collect();
+        remove(document, &site(), style, &ours, |_| holds_a_place).unwrap();
+    }
+
+    #[test]
+    fn adding_then_removing_gives_the_file_back() {
+        let files = [
+            "",
+            "{}",
+            r#"{"version": 1}"#,
+            r#"{"hooks": {}}"#,
+            r#"{"hooks": {"Stop": [], "afterAgentResponse": [ ]}}"#,
+            r#"{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}, 7], "stop": [{"command": "x"}]}}"#,
+        ];
+        for (agent, before) in Agent::ALL.into_iter().flat_map(|agent| files.map(|file| (agent, file))) {
+            let (style, mut document) = (&Profile::of(agent).hooks, Document::of(before));
+            for event in style.events {
+                add(&mut document, &site(), style, event, "ours").unwrap();
+            }
+            let hooks = list(&document, &site(), style).unwrap();
+            assert_eq!(
+                hooks.iter().filter(|hook| hook.handler.command == "ours").count(),
+                style.events.len()
+            );
+            remove_ours(&mut document, style, false);
+            assert_eq!(document.text().unwrap(), before, "{agent}");
+        }
+    }
+
+    #[test]
+    fn removal_spares_the_neighbours() {
+        let file = |groups: &str| format!(r#"{{"hooks": {{"Stop": [{groups}]}}}}"#);
+        let (ours, mine) = (r#"{"command": "ours"}"#, r#"{"command": "mine"}"#);
+        let group = |handlers: &str| format!(r#"{{"matcher": "", "hooks": [{handlers}]}}"#);
+        // Columns: groups before, whether ours holds a place, groups after.
+        let cases = [
+            (group(&format!("{ours}, {mine}")), false, group(mine)),
+            (format!("{}, {}", group(ours), group(mine)), false, group(mine)),
+            (
+                format!("{}, {}", group(ours), group(mine)),
+                true,
+                format!(r#"{{"hooks":[]}}, {}"#, group(mine)),
+            ),
+        ];
+        for (before, holds_a_place, after) in cases {
+            let mut document = Document::of(&file(&before));
+            remove_ours(&mut document, &Profile::of(Agent::Codex).hooks, holds_a_place);
+            assert_eq!(document.text().unwrap(), file(&after));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The description of an agent's settings that the rest of the wiring works from.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Syntax;
+
+/// How one agent is found and wired.
+#[derive(Debug)]
+pub struct Profile {
+    /// The agent is installed if one of these is on PATH, or if it has its folder.
+    pub programs: &'static [&'static str],
+    /// The agent's folder in the home.
+    pub folder: &'static str,
+    /// The variable that moves that folder.
+    pub folder_variable: Option<&'static str>,
+    /// An app started from the desktop lacks the shell's PATH, so it gets an absolute path.
+    pub desktop_app: bool,
+    pub hooks: HookStyle,
+    /// The agent hides its environment from MCP servers, except for the variables that an entry names.
+    pub filters_server_environment: bool,
+    /// What the user must do before the agent starts a server that was added with this reach.
+    pub server_advice: fn(Reach) -> Option<&'static str>,
+    /// Every place from which the agent loads hooks or servers. Personal wiring takes the first that it may.
+    pub sites: fn(&Places) -> Vec<Site>,
+}
+
+#[derive(Debug)]
+pub struct HookStyle {
+    pub events: &'static [&'static str],
+    /// The words after the program.
+    pub arguments: &'static str,
+    /// In the agent's own unit.
+    pub timeout: u32,
+    pub layout: HookLayout,
+    /// A command that two files spell alike runs once.
+    pub merges_equal_commands: bool,
+    /// The file in the agent's folder that lists approved hooks, if it runs no others.
+    pub approvals_file: Option<&'static str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HookLayout {
+    /// `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`
+    Grouped,
+    /// `{"version": 1, "hooks": {EVENT: [HANDLER]}}`
+    Flat,
+}
+
+/// The folders that an agent's files are relative to.
+#[derive(Debug, Clone)]
+pub struct Places {
+    pub home: PathBuf,
+    /// The agent's own folder.
+    pub folder: PathBuf,
+    /// Whether `folder` came from the agent's variable.
+    pub folder_was_moved: bool,
+    /// The top of the main checkout, or the project's folder when it is not in git.
+    pub main_checkout: PathBuf,
+    /// The project's folder in the working tree at hand.
+    pub project: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Hooks,
+    Mcp,
+}
+
+impl Part {
+    pub const ALL: [Part; 2] = [Part::Hooks, Part::Mcp];
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Part::Hooks => "hooks",
+            Part::Mcp => "MCP server",
+        })
+    }
+}
+
+/// Whom an entry affects.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    /// This user, in every worktree of this repository.
+    Repository,
+    /// This user, in every project.
+    User,
+    /// Everyone who checks the file out.
+    Shared,
+}
+
+/// One table of hooks or servers in one file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Site {
+    pub part: Part,
+    pub reach: Reach,
+    pub file: PathBuf,
+    pub syntax: Syntax,
+    /// The keys that lead to the table.
+    pub keys: Vec<String>,
+    /// The folder that the agent creates while it rewrites the file.
+    pub lock: Option<PathBuf>,
+}
+
+impl Site {
+    pub(super) fn hooks(reach: Reach, file: PathBuf, syntax: Syntax) -> Site {
+        Site { part: Part::Hooks, reach, file, syntax, keys: vec!["hooks".to_owned()], lock: None }
+    }
+
+    pub(super) fn servers(reach: Reach, file: PathBuf, syntax: Syntax, keys: &[&str]) -> Site {
+        let keys = keys.iter().map(|&key| key.to_owned()).collect();
+        Site { part: Part::Mcp, reach, file, syntax, keys, lock: None }
+    }
+}
+
+/// A path with forward slashes, which is how agents and their shells want it on Windows too.
+pub(super) fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
