@@ -57,7 +57,7 @@ fn status(context: &Context, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn age(minutes: i64) -> String {
+pub(super) fn age(minutes: i64) -> String {
     match (minutes / (24 * 60), minutes / 60 % 24, minutes % 60) {
         (days @ 1.., hours, rest) => format!("{days}d {hours}h {rest}m"),
         (_, hours @ 1.., rest) => format!("{hours}h {rest}m"),

@@ -66,7 +66,7 @@ impl Approvals {
     }
 
     /// Whether taking `hook` out of the list would move one of `others` that the user has decided on.
-    pub fn depend_on_place_of(&self, hook: &Hook, others: &[&Hook]) -> bool {
+    pub fn depend_on_place_of(&self, hook: &Hook, others: &[Hook]) -> bool {
         let follows = |other: &Hook| other.event == hook.event && other.group > hook.group;
         others.iter().any(|other| follows(other) && self.of(other) != Approval::NotApproved)
     }

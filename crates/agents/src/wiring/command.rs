@@ -24,10 +24,9 @@ pub fn shared_hook(style: &HookStyle) -> String {
     format!("{BARE_NAME} {}{SILENCER}", style.arguments)
 }
 
-/// Whether a program's file is called `ctx`, or a variant such as `ctx.exe` or `ctx-0.2`.
 pub fn is_named_ctx(program: &str) -> bool {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
-    name.split(['.', '-', '_']).next().is_some_and(|stem| stem.eq_ignore_ascii_case(BARE_NAME))
+    name.to_ascii_lowercase().trim_end_matches(".exe") == BARE_NAME
 }
 
 /// A shell command that runs the capture hook.

@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 use super::document::json::{self, Step};
 use super::{Document, Flaw, HookLayout, HookStyle, Site};
 
+/// The top-level key that the flat layout requires.
+const VERSION_KEY: &str = "version";
+
 /// A hook that runs a command, whoever put it there.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hook {
@@ -88,7 +91,7 @@ pub fn add(
         }
         HookLayout::Flat => {
             if list(document, site, style)?.is_empty() {
-                json::require(document, "version", json!(1))?;
+                json::require(document, VERSION_KEY, json!(1))?;
             }
             json!({"command": command, "timeout": style.timeout})
         }
@@ -118,8 +121,8 @@ pub fn remove(
             json::remove(document, &hook.group_path(site))?;
         }
     }
-    if list(document, site, style)?.is_empty() {
-        json::remove_required(document)?;
+    if style.layout == HookLayout::Flat && list(document, site, style)?.is_empty() {
+        json::unrequire(document, VERSION_KEY)?;
     }
     Ok(())
 }

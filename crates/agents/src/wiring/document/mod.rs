@@ -8,6 +8,8 @@ pub(super) mod json;
 mod lines;
 pub(super) mod toml;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 const BOM: char = '\u{feff}';
@@ -46,8 +48,8 @@ pub struct Undo {
     was_blank: bool,
     /// Objects and arrays that were there and empty, so they stay too.
     filled: Vec<json::Filled>,
-    /// Top-level keys that the agent requires and the file lacked.
-    added_keys: Vec<String>,
+    /// Whether the file had each top-level key that the agent requires.
+    had_key: BTreeMap<String, bool>,
 }
 
 #[derive(Debug, Clone)]

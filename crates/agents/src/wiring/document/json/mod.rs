@@ -149,16 +149,16 @@ fn cut(text: &str, member: Range<usize>, before: &Gap, after: &Gap) -> Vec<Splic
 
 /// Adds a top-level key that the agent requires, unless it is there.
 pub fn require(document: &mut Document, key: &str, value: Value) -> Result<(), Flaw> {
-    if get(document, &path([key]))?.is_none() {
-        set(document, &path([key]), value)?;
-        document.undo.added_keys.push(key.to_owned());
-    }
-    Ok(())
+    let was_there = get(document, &path([key]))?.is_some();
+    document.undo.had_key.insert(key.to_owned(), was_there);
+    if was_there { Ok(()) } else { set(document, &path([key]), value) }
 }
 
-/// Removes the keys that [`require`] added.
-pub fn remove_required(document: &mut Document) -> Result<(), Flaw> {
-    std::mem::take(&mut document.undo.added_keys).iter().try_for_each(|key| remove(document, &path([key])))
+/// The inverse of [`require`]. If that was done on another machine, the key goes when nothing else is left.
+pub fn unrequire(document: &mut Document, key: &str) -> Result<(), Flaw> {
+    let is_alone = matches!(get(document, &[])?, Some(Value::Object(root)) if root.len() == 1);
+    let stays = document.undo.had_key.remove(key).unwrap_or(!is_alone);
+    if stays { Ok(()) } else { remove(document, &path([key])) }
 }
 
 #[cfg(test)]

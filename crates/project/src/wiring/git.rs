@@ -1,0 +1,55 @@
+//! Keeps personal files out of git without changing any file that git tracks.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use ctx_store::Checkout;
+
+use super::Result;
+use super::config_file::ConfigFile;
+use super::record::Record;
+
+/// Without git, nothing is tracked.
+pub fn is_tracked(file: &Path) -> bool {
+    let Some(checkout) = Checkout::around(file).filter(|_| file.symlink_metadata().is_ok()) else {
+        return false;
+    };
+    let mut git = Command::new("git");
+    git.current_dir(&checkout.top).args(["--literal-pathspecs", "ls-files", "--error-unmatch", "--"]);
+    git.arg(file.strip_prefix(&checkout.top).unwrap_or(file));
+    git.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+}
+
+/// The line of `.git/info/exclude` that hides one file of the main checkout.
+pub struct Exclusion {
+    list: PathBuf,
+    pattern: String,
+}
+
+impl Exclusion {
+    pub fn of(file: &Path, checkout: &Checkout) -> Option<Exclusion> {
+        let names = file.strip_prefix(&checkout.main).ok()?.iter();
+        let pattern = names.map(|name| format!("/{}", name.display())).collect();
+        Some(Exclusion { list: checkout.git_dir.join("info").join("exclude"), pattern })
+    }
+
+    pub fn add(&self, record: &mut Record) -> Result<bool> {
+        ConfigFile::at(&self.list).edit(record, |list| {
+            if !list.has_line(&self.pattern) {
+                list.append_paragraph(&self.paragraph());
+            }
+            Ok(())
+        })
+    }
+
+    pub fn remove(&self, record: &mut Record) -> Result<bool> {
+        ConfigFile::at(&self.list).edit(record, |list| {
+            list.remove_paragraph(&self.paragraph());
+            Ok(())
+        })
+    }
+
+    fn paragraph(&self) -> String {
+        format!("# Personal agent settings, added by ctx\n{}", self.pattern)
+    }
+}

@@ -1,0 +1,45 @@
+//! What wiring needs to know about the process and its environment.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use ctx_agents::Agent;
+use ctx_agents::wiring::Profile;
+use ctx_store::{IoContext, UserDirs};
+
+use super::program::Programs;
+use super::{Error, Result, Runs};
+
+#[derive(Debug)]
+pub struct Machine {
+    pub dirs: UserDirs,
+    pub(super) current_dir: PathBuf,
+    pub(super) programs: Programs,
+    /// The agents whose folder a variable has moved.
+    pub(super) moved_folders: BTreeMap<Agent, PathBuf>,
+}
+
+impl Machine {
+    pub fn from_environment() -> Result<Machine> {
+        let dirs = UserDirs::from_environment()?;
+        let current_dir = dunce::canonicalize(".").during("find", Path::new("."))?;
+        let moved = |agent| {
+            let folder = env::var_os(Profile::of(agent).folder_variable?)?;
+            Some((agent, std::path::absolute(folder).ok()?))
+        };
+        let running = env::current_exe().map_err(Error::NoProgram)?;
+        let called_as = env::args_os().next().map(PathBuf::from);
+        Ok(Machine {
+            programs: Programs::new(running, called_as, env::var_os("PATH").unwrap_or_default(), &dirs.home),
+            moved_folders: Agent::ALL.into_iter().filter_map(moved).collect(),
+            current_dir,
+            dirs,
+        })
+    }
+
+    /// What the bare name `ctx` runs, which is all that shared files can say.
+    pub fn bare_name_runs(&self) -> Runs {
+        self.programs.resolve(ctx_agents::wiring::command::BARE_NAME)
+    }
+}

@@ -1,0 +1,113 @@
+//! Says what installing or uninstalling did, and what is left for the user to do.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use ctx_agents::wiring::{Part, Profile, Reach};
+use ctx_project::wiring::{Change, KeptBecause, Outcome, State, Wiring};
+
+use super::{short, status, subcommand};
+use crate::output::{self, say};
+
+/// Prints the changes under their agents. The exit code remembers any that failed.
+pub fn print(wiring: &Wiring, changes: &[Change]) -> ExitCode {
+    for group in changes.chunk_by(|one, next| one.agent == next.agent) {
+        say!("{}", group[0].agent);
+        group.iter().for_each(|change| say!("  {:<10}  {}", change.part, describe(wiring, change)));
+    }
+    let mut errors: Vec<_> = changes.iter().filter_map(|change| change.outcome.as_ref().err()).collect();
+    errors.dedup_by_key(|error| error.to_string());
+    errors.iter().for_each(output::error);
+    if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn describe(wiring: &Wiring, change: &Change) -> String {
+    let file = short(wiring, &change.file);
+    match &change.outcome {
+        Ok(Outcome::Added) => format!("added to {file}"),
+        Ok(Outcome::Updated) => format!("updated in {file}"),
+        Ok(Outcome::AlreadyThere) => format!("already in {file}"),
+        Ok(Outcome::Removed) => format!("removed from {file}"),
+        Ok(Outcome::Kept(KeptBecause::UsedBy(projects))) => match &projects[..] {
+            [project] => format!("kept in {file} for {}", project.display()),
+            _ => format!("kept in {file} for {} other projects", projects.len()),
+        },
+        Ok(Outcome::Kept(KeptBecause::Committed)) => format!("kept in {file}, which is committed"),
+        Ok(Outcome::Kept(KeptBecause::Handwritten)) => {
+            format!("kept in {file}: written by hand, so yours to remove")
+        }
+        Err(_) => format!("failed in {file}"),
+    }
+}
+
+pub fn print_steps_after_install(wiring: &Wiring, changes: &[Change]) -> Result<()> {
+    let mut steps = after_any_edit(wiring, changes);
+    for change in changes.iter().filter(|change| change.outcome.is_ok()) {
+        for now in wiring.status(&[change.agent], change.part)? {
+            let here = now.locations.iter().filter(|location| location.file == change.file);
+            steps.extend(here.filter_map(|location| status::about_ignored_file(wiring, now.agent, location)));
+            if now.state == State::NeedsApproval {
+                steps.push(status::about_approval(now.agent));
+            }
+        }
+        if change.part == Part::Mcp && is_edit(change) {
+            steps.extend((Profile::of(change.agent).server_advice)(change.reach).map(str::to_owned));
+        }
+    }
+    if changes.iter().any(|change| change.reach == Reach::Shared)
+        && !wiring.machine().bare_name_runs().is_ctx()
+    {
+        steps.push("Put this program on PATH as `ctx`: shared files call it by that name.".to_owned());
+    }
+    print_steps(steps);
+    Ok(())
+}
+
+pub fn print_steps_after_uninstall(wiring: &Wiring, changes: &[Change]) {
+    let mut steps = after_any_edit(wiring, changes);
+    for change in changes {
+        match change.outcome {
+            Ok(Outcome::Kept(KeptBecause::Committed)) => steps.push(format!(
+                "To remove the {} for the whole team, run `ctx {} uninstall --shared`.",
+                change.part,
+                subcommand(change.part)
+            )),
+            Ok(Outcome::Kept(KeptBecause::UsedBy(_))) if wiring.layout().store().is_dir() => steps.push(
+                "What was kept for other projects also runs here while .contexo exists. \
+                 `ctx detach --purge` deletes it."
+                    .to_owned(),
+            ),
+            _ => {}
+        }
+    }
+    print_steps(steps);
+}
+
+fn is_edit(change: &Change) -> bool {
+    matches!(change.outcome, Ok(Outcome::Added | Outcome::Updated | Outcome::Removed))
+}
+
+fn after_any_edit(wiring: &Wiring, changes: &[Change]) -> Vec<String> {
+    let edits = || changes.iter().filter(|change| is_edit(change));
+    let agents = distinct(edits().map(|change| change.agent.to_string()));
+    let shared = edits().filter(|change| change.reach == Reach::Shared);
+    let files = distinct(shared.map(|change| short(wiring, &change.file)));
+    let step =
+        |verb, names: Vec<String>| (!names.is_empty()).then(|| format!("{verb} {}.", names.join(", ")));
+    [step("Restart any open session of", agents), step("Commit the changes to", files)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn print_steps(steps: Vec<String>) {
+    if !steps.is_empty() {
+        say!("\nNext:");
+    }
+    distinct(steps).iter().for_each(|step| say!("  - {step}"));
+}
+
+fn distinct(texts: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    texts.into_iter().filter(|text| seen.insert(text.clone())).collect()
+}

@@ -1,0 +1,79 @@
+//! Prints one agent's status, with the step that would improve it.
+
+use ctx_agents::Agent;
+use ctx_agents::wiring::approval::Approval;
+use ctx_agents::wiring::{Part, Reach};
+use ctx_project::wiring::{Entry, Location, Runs, State, Status, Wiring};
+use jiff::Timestamp;
+
+use super::{short, subcommand};
+use crate::commands::capture::age;
+use crate::output::{self, BAD, GOOD, NOTICE, say};
+
+pub fn print(wiring: &Wiring, part: Part, status: &Status) {
+    let Status { agent, installed, state, locations, last_captured } = status;
+    let (style, verdict) = match state {
+        State::Wired => (GOOD, "wired"),
+        State::NeedsApproval => (NOTICE, "written, but not approved"),
+        State::Broken => (BAD, "written, but will not run"),
+        State::Incomplete => (NOTICE, "partly wired"),
+        State::NotWired => (anstyle::Style::new(), "not wired"),
+    };
+    let absent = if *installed { "" } else { " (not found on this machine)" };
+    output::styled(style, format_args!("{agent}: {verdict}{absent}"));
+
+    for location in locations.iter().filter(|location| !location.entries.is_empty()) {
+        let reach = match location.reach {
+            Reach::Repository => "for you, in this repository",
+            Reach::User => "for you, in every ctx project",
+            Reach::Shared => "for the team",
+        };
+        say!("  {} ({reach})", short(wiring, &location.file));
+        let width = location.entries.iter().map(|entry| entry.name.len()).max().unwrap_or_default();
+        location.entries.iter().for_each(|entry| say!("    {:<width$}  {}", entry.name, describe(entry)));
+    }
+    match last_captured {
+        Some(at) => {
+            say!("  Last captured a turn {} ago.", age(Timestamp::now().duration_since(*at).as_mins()))
+        }
+        None if part == Part::Hooks && *state == State::Wired => {
+            say!("  No captured turn is pending. If you have used {agent} here, restart it.");
+        }
+        None => {}
+    }
+    let mut steps: Vec<_> =
+        locations.iter().filter_map(|at| about_ignored_file(wiring, *agent, at)).collect();
+    match state {
+        State::NeedsApproval => steps.push(about_approval(*agent)),
+        State::Wired => {}
+        State::NotWired if !installed => {}
+        _ if !steps.is_empty() => {}
+        _ => steps.push(format!("Run `ctx {} install --tool {}`.", subcommand(part), agent.id())),
+    }
+    steps.iter().for_each(|step| say!("  {step}"));
+}
+
+fn describe(entry: &Entry) -> String {
+    let remark = match (entry.runs, entry.approval) {
+        (Runs::Nothing, _) => "no such program",
+        (Runs::AnotherTool, _) => "runs another tool, not this ctx",
+        (_, Some(Approval::NotApproved)) => "not approved",
+        (_, Some(Approval::Changed)) => "changed since it was approved",
+        (_, Some(Approval::Disabled)) => "switched off",
+        (Runs::AnotherCopy, _) => "runs another copy of ctx",
+        (Runs::ThisProgram, Some(Approval::Approved)) => "approved",
+        (Runs::ThisProgram, None) => return entry.command.clone(),
+    };
+    format!("{}  ({remark})", entry.command)
+}
+
+pub fn about_approval(agent: Agent) -> String {
+    format!(
+        "{agent} skips hooks until you approve them: start it, and accept ctx's when it asks or in /hooks."
+    )
+}
+
+pub fn about_ignored_file(wiring: &Wiring, agent: Agent, location: &Location) -> Option<String> {
+    let problem = location.problem.as_ref()?;
+    Some(format!("{agent} ignores {} until you mend it: {problem}.", short(wiring, &location.file)))
+}
