@@ -41,7 +41,8 @@ fn describe(wiring: &Wiring, change: &Change) -> String {
 }
 
 pub fn print_steps_after_install(wiring: &Wiring, changes: &[Change]) -> Result<()> {
-    let mut steps = after_any_edit(wiring, changes);
+    let mut steps = Vec::from_iter(about_restarting(changes));
+    steps.extend(about_committing(wiring, changes));
     for change in changes.iter().filter(|change| change.outcome.is_ok()) {
         for now in wiring.status(&[change.agent], change.part)? {
             let here = now.locations.iter().filter(|location| location.file == change.file);
@@ -64,7 +65,7 @@ pub fn print_steps_after_install(wiring: &Wiring, changes: &[Change]) -> Result<
 }
 
 pub fn print_steps_after_uninstall(wiring: &Wiring, changes: &[Change]) {
-    let mut steps = after_any_edit(wiring, changes);
+    let mut steps = Vec::from_iter(about_restarting(changes));
     for change in changes {
         match change.outcome {
             Ok(Outcome::Kept(KeptBecause::Committed)) => steps.push(format!(
@@ -87,17 +88,21 @@ fn is_edit(change: &Change) -> bool {
     matches!(change.outcome, Ok(Outcome::Added | Outcome::Updated | Outcome::Removed))
 }
 
-fn after_any_edit(wiring: &Wiring, changes: &[Change]) -> Vec<String> {
-    let edits = || changes.iter().filter(|change| is_edit(change));
-    let agents = distinct(edits().map(|change| change.agent.to_string()));
-    let shared = edits().filter(|change| change.reach == Reach::Shared);
-    let files = distinct(shared.map(|change| short(wiring, &change.file)));
-    let step =
-        |verb, names: Vec<String>| (!names.is_empty()).then(|| format!("{verb} {}.", names.join(", ")));
-    [step("Restart any open session of", agents), step("Commit the changes to", files)]
-        .into_iter()
-        .flatten()
-        .collect()
+fn about_restarting(changes: &[Change]) -> Option<String> {
+    let agents = changes.iter().filter(|change| is_edit(change)).map(|change| change.agent.to_string());
+    Some(format!("Restart any open session of {}.", in_words(agents)?))
+}
+
+fn about_committing(wiring: &Wiring, changes: &[Change]) -> Option<String> {
+    let shared = changes.iter().filter(|change| is_edit(change) && change.reach == Reach::Shared);
+    Some(format!("Commit {}.", in_words(shared.map(|change| short(wiring, &change.file)))?))
+}
+
+/// "a, b and c", or `None` for no names.
+fn in_words(names: impl Iterator<Item = String>) -> Option<String> {
+    let mut names = distinct(names);
+    let last = names.pop()?;
+    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
 }
 
 fn print_steps(steps: Vec<String>) {

@@ -34,6 +34,11 @@ impl Server {
         matches!(arguments[..], [SUBCOMMAND] | [SUBCOMMAND, "--root", _] | ["--root", _, SUBCOMMAND])
     }
 
+    /// The program and its arguments, as a shell would take them.
+    pub fn command_line(&self) -> String {
+        shell_words::join(std::iter::once(&self.command).chain(&self.args))
+    }
+
     fn from_toml(name: &str, entry: &Item) -> Server {
         let arguments = entry.get("args").and_then(Item::as_array).into_iter().flatten();
         Server {

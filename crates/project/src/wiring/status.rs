@@ -99,8 +99,8 @@ impl AgentWiring<'_> {
                 file.inspect(|document| self.servers(document, site, &record.server_names(site)))?.ours;
             let entries = ours.into_iter().map(|server| Entry {
                 runs: runs(&server.command),
+                command: server.command_line(),
                 name: server.name,
-                command: server.command,
                 approval: None,
             });
             return Ok(entries.collect());
