@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Context, capture, wiring};
+use crate::commands::{Context, capture, server, wiring};
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
 #[derive(Parser)]
@@ -29,6 +29,11 @@ enum Command {
     Hooks(wiring::Action),
     /// Remove ctx from every agent's settings for this project
     Detach(wiring::Detach),
+    /// Run the team server
+    Serve(server::Serve),
+    /// Administer the team server, on its machine and with its settings
+    #[command(subcommand)]
+    Admin(server::Admin),
 }
 
 impl Cli {
@@ -38,6 +43,8 @@ impl Cli {
             Command::Capture(command) => command.run(&context),
             Command::Hooks(action) => action.run_for_hooks(&context),
             Command::Detach(command) => command.run(&context),
+            Command::Serve(command) => command.run(),
+            Command::Admin(command) => command.run(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each group of commands.
 
 pub mod capture;
+pub mod server;
 pub mod wiring;
 
 use std::path::PathBuf;

@@ -1,10 +1,13 @@
 //! A person with a home and a project of their own, and nothing from the environment of the test run.
 
+pub mod server;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use server::Server;
 use tempfile::TempDir;
 
 pub const CTX: &str = env!("CARGO_BIN_EXE_ctx");

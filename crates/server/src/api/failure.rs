@@ -1,0 +1,47 @@
+//! Turns every error into a status and `{error}`.
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use ctx_sync::wire::ErrorReply;
+
+use crate::Error;
+use crate::error::Refusal;
+use crate::line::{self, MAX_MESSAGE_BYTES};
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let (status, message) = match self {
+            // The message may quote the request.
+            Error::Refused(refusal) => {
+                (status_of(&refusal), line::bounded(&refusal.to_string(), MAX_MESSAGE_BYTES))
+            }
+            fault => {
+                tracing::error!("{fault}");
+                let advice = "the server failed; try again, and if it still fails ask its administrator to read its log";
+                (StatusCode::INTERNAL_SERVER_ERROR, advice.to_owned())
+            }
+        };
+        let mut response = (status, Json(ErrorReply { error: message })).into_response();
+        if status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}
+
+fn status_of(refusal: &Refusal) -> StatusCode {
+    use Refusal::*;
+    match refusal {
+        Malformed(_) | AmbiguousCommit(_) => StatusCode::BAD_REQUEST,
+        NoToken | UnknownToken => StatusCode::UNAUTHORIZED,
+        NotAMember(_) | NotAnOwner(_) | BarredInvite(_) => StatusCode::FORBIDDEN,
+        NoRoute | NoRepo(_) | NoPage(_) | NoVersion(_) | NoCommit(_) => StatusCode::NOT_FOUND,
+        NoSuchTokenId | NoSuchMember(_) | NoSuchInviteId(_) | UnknownInvite => StatusCode::NOT_FOUND,
+        WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
+        Stalled => StatusCode::REQUEST_TIMEOUT,
+        RepoExists(_) | LastOwner(_) => StatusCode::CONFLICT,
+        ExpiredInvite => StatusCode::GONE,
+        TooManyBytes(_) | TooManyFiles(_) => StatusCode::PAYLOAD_TOO_LARGE,
+    }
+}

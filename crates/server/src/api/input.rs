@@ -1,0 +1,104 @@
+//! Reads URLs and bodies. These stand in for axum's extractors, whose rejections are plain text.
+
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{self, FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::time::timeout;
+
+use crate::error::Refusal;
+use crate::{Error, Result};
+
+/// For every body but a push.
+const MAX_BODY_BYTES: usize = 64 * 1024;
+/// The longest pause in the middle of a body.
+const MAX_SILENCE: Duration = Duration::from_secs(60);
+const MAX_DISCARD_TIME: Duration = Duration::from_secs(10);
+
+pub struct Path<T>(pub T);
+
+/// The `{id}` of a route.
+#[derive(Deserialize)]
+pub struct Id {
+    pub id: String,
+}
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let parsed = extract::Path::from_request_parts(parts, state).await;
+        Ok(Path(parsed.map_err(|rejection| Refusal::Malformed(rejection.body_text()))?.0))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let parsed = extract::Query::try_from_uri(&parts.uri).map_err(|rejection| {
+            let cause = std::error::Error::source(&rejection).map(ToString::to_string).unwrap_or_default();
+            Refusal::Malformed(format!("the query has a bad parameter ({cause}); correct it or leave it out"))
+        })?;
+        Ok(Query(parsed.0))
+    }
+}
+
+/// A small JSON body, whatever its `Content-Type` says. No body at all reads as `{}`.
+pub struct JsonBody<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for JsonBody<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let bytes = receive(request.into_body(), MAX_BODY_BYTES).await?;
+        parse_json(if bytes.is_empty() { b"{}" } else { &bytes }).map(JsonBody)
+    }
+}
+
+pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    serde_json::from_slice(bytes).map_err(|cause| {
+        Refusal::Malformed(format!("the body is not the JSON that this route takes; correct this: {cause}"))
+            .into()
+    })
+}
+
+/// The whole body, unless it has, or announces, more than `limit` bytes.
+pub async fn receive(mut body: Body, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= limit as u64 {
+        match timeout(MAX_SILENCE, body.frame()).await {
+            Ok(None) => return Ok(bytes),
+            Ok(Some(Ok(frame))) => bytes.extend_from_slice(&frame.into_data().unwrap_or_default()),
+            Ok(Some(Err(_))) | Err(_) => return Err(Refusal::Stalled.into()),
+        }
+    }
+    discard(body);
+    Err(Refusal::TooManyBytes(limit).into())
+}
+
+/// Lets a refused body drain while the reply goes out. Most clients read only once they have
+/// written everything, and closing at once would show them a broken pipe in place of the reason.
+pub fn discard(mut body: Body) {
+    tokio::spawn(timeout(MAX_DISCARD_TIME, async move { while let Some(Ok(_)) = body.frame().await {} }));
+}
+
+/// How many entries a list has when the client does not say, and at most.
+pub struct Bounds {
+    pub default: u32,
+    pub max: u32,
+}
+
+impl Bounds {
+    /// Contexo's API takes 0 to mean the default.
+    pub fn apply(&self, asked: Option<u64>) -> u32 {
+        let asked = asked.filter(|asked| *asked > 0).unwrap_or(self.default.into());
+        u32::try_from(asked).map_or(self.max, |asked| asked.min(self.max))
+    }
+}

@@ -1,0 +1,19 @@
+//! The team server: accounts, and the history of pages in SQL.
+//!
+//! `api` turns HTTP into calls and errors into statuses, `accounts` and `repo` hold the rules and
+//! their queries, and `db` runs each request's work in one transaction. Nothing here trusts a
+//! client's paths or its word on who it is.
+
+mod accounts;
+mod api;
+mod db;
+mod error;
+mod line;
+mod repo;
+mod secret;
+mod server;
+
+pub use accounts::{Email, NotAnEmail, issue_token};
+pub use db::Database;
+pub use error::{Error, Result};
+pub use server::{ListenAddress, Server};

@@ -1,0 +1,107 @@
+//! A repo, as one of its members sees it during one transaction.
+//!
+//! Every query about a repo is a method of [`Repo`], and the only ways to get one check or create
+//! the membership. So no route can forget the check, and a removal takes effect at the next transaction.
+
+mod activity;
+mod commits;
+mod history;
+mod invites;
+mod members;
+mod pull;
+mod push;
+
+use ctx_sync::wire::{self, EventDetail, RepoId, Role, User};
+pub use invites::join;
+pub use push::{is_only_a_check, push};
+
+use self::activity::Action;
+use crate::Result;
+use crate::db::{Row, RowResult, Sql, converted, params};
+use crate::error::Refusal;
+
+pub struct Repo<'t> {
+    sql: Sql<'t>,
+    /// Its row in `repos`.
+    key: i64,
+    id: RepoId,
+    user: &'t User,
+    role: Role,
+}
+
+impl<'t> Repo<'t> {
+    /// `None` if there is no such repo. It is an error if there is one and `user` is not a member.
+    pub fn find(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Option<Repo<'t>>> {
+        let Some(key) = key_of(sql, id)? else { return Ok(None) };
+        let role = role_in(sql, key, user)?.ok_or_else(|| Refusal::NotAMember(id.clone()))?;
+        Ok(Some(Repo { sql, key, id: id.clone(), user, role }))
+    }
+
+    pub fn open(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Repo<'t>> {
+        Ok(Repo::find(sql, user, id)?.ok_or_else(|| Refusal::NoRepo(id.clone()))?)
+    }
+
+    /// A new, empty repo that `user` owns.
+    pub fn create(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Repo<'t>> {
+        let key = sql.first(
+            "INSERT INTO repos (name, created_at) VALUES (?1, ?2) ON CONFLICT DO NOTHING RETURNING id",
+            params![id.as_str(), sql.now],
+            |row| row.get("id"),
+        )?;
+        let key = key.ok_or_else(|| Refusal::RepoExists(id.clone()))?;
+        Repo { sql, key, id: id.clone(), user, role: Role::Owner }.enrol(Action::Create)
+    }
+
+    /// The repos of which `user` is a member, by id.
+    pub fn all_of(sql: Sql<'t>, user: &'t User) -> Result<Vec<Repo<'t>>> {
+        sql.all(
+            "SELECT id, name, role FROM members JOIN repos ON id = repo WHERE user_id = ?1 ORDER BY name",
+            params![user.id],
+            |row| Ok(Repo { sql, key: row.get("id")?, id: read_repo_id(row)?, user, role: read_role(row)? }),
+        )
+    }
+
+    pub fn summary(&self) -> Result<wire::Repo> {
+        let page_count: u32 =
+            self.sql.one("SELECT count(live_name) FROM pages WHERE repo = ?1", params![self.key], |row| {
+                row.get(0)
+            })?;
+        Ok(wire::Repo {
+            id: self.id.to_string(),
+            role: self.role,
+            page_count: page_count.into(),
+            last_commit: self.timeline(1)?.pop(),
+        })
+    }
+
+    /// Stores the membership that `self` describes.
+    fn enrol(self, action: Action) -> Result<Repo<'t>> {
+        self.sql.run(
+            "INSERT INTO members (repo, user_id, role, added_at) VALUES (?1, ?2, ?3, ?4)",
+            params![self.key, self.user.id, self.role.name(), self.sql.now],
+        )?;
+        self.record(action, EventDetail::default())?;
+        Ok(self)
+    }
+
+    fn require_owner(&self) -> Result<()> {
+        if self.role == Role::Owner { Ok(()) } else { Err(Refusal::NotAnOwner(self.id.clone()).into()) }
+    }
+}
+
+fn key_of(sql: Sql, id: &RepoId) -> Result<Option<i64>> {
+    sql.first("SELECT id FROM repos WHERE name = ?1", params![id.as_str()], |row| row.get("id"))
+}
+
+fn role_in(sql: Sql, repo: i64, user: &User) -> Result<Option<Role>> {
+    sql.first("SELECT role FROM members WHERE repo = ?1 AND user_id = ?2", params![repo, user.id], read_role)
+}
+
+fn read_role(row: &Row) -> RowResult<Role> {
+    let is_owner = row.get::<_, String>("role")? == Role::Owner.name();
+    Ok(if is_owner { Role::Owner } else { Role::Member })
+}
+
+fn read_repo_id(row: &Row) -> RowResult<RepoId> {
+    converted(row, "name", |name: String| name.parse())
+}
