@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ctx_pages::PagePath;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +15,12 @@ pub enum Error {
     TooNew { path: PathBuf, found: u32 },
     #[error("another ctx process is holding {}; try again when it has finished", path.display())]
     Busy { path: PathBuf },
+    #[error("cannot use {}: {cause}. If it is damaged, move it away; the pages in .contexo do not depend on it", path.display())]
+    Database { path: PathBuf, cause: rusqlite::Error },
+    #[error(
+        "{path} differs only in case from {holder}, and macOS and Windows would keep them in one file; use one spelling, or rename one with `ctx mv`"
+    )]
+    NameTaken { path: PagePath, holder: PagePath },
     #[error("cannot tell where your home folder is; set HOME")]
     NoHome,
 }

@@ -5,6 +5,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::files::Lock;
+use crate::{IoContext, Result, platform};
 
 pub const STORE_FOLDER: &str = ".contexo";
 
@@ -88,6 +92,19 @@ impl Layout {
 
     pub fn sync_dir(&self) -> PathBuf {
         self.store.join(".sync")
+    }
+
+    /// Takes one of the store's locks.
+    pub fn lock(&self, name: &str, patience: Duration) -> Result<Lock> {
+        let folder = self.sync_dir();
+        // Not recursive, so that a store which has been deleted stays deleted.
+        if !folder.is_dir()
+            && let Err(cause) = platform::private_dir().create(&folder)
+            && !folder.is_dir()
+        {
+            return Err(cause).during("create", &folder);
+        }
+        Lock::acquire(&folder.join(format!("{name}.lock")), patience)
     }
 
     pub fn pending_dir(&self) -> PathBuf {

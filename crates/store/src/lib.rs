@@ -1,14 +1,27 @@
 //! Everything that ctx keeps on this machine. Nothing here touches the network.
 
 pub mod buffers;
+mod config;
 mod error;
 pub mod files;
+mod identity;
+mod json_file;
 mod layout;
+mod logins;
+mod memory;
+mod page_files;
 mod platform;
 mod record;
+mod sync_state;
 mod user_dirs;
 
+pub use config::Config;
 pub use error::{Error, IoContext, Result};
+pub use identity::{ProjectId, delete_project, lock_config, open_memory, random_bytes};
 pub use layout::{Checkout, Layout, STORE_FOLDER};
-pub use record::Stamp;
+pub use logins::{ContexoLogin, Login, Logins};
+pub use memory::{Fact, Memory};
+pub use page_files::{PageFiles, PageText, Stray};
+pub use record::{Draft, DraftMark, PageRecord, ShownConflict, Stamp, Version, Viewer};
+pub use sync_state::{PendingRemoval, Refusal, SyncState};
 pub use user_dirs::UserDirs;

@@ -31,3 +31,31 @@ pub fn private_file() -> OpenOptions {
 pub fn sync_dir(path: &Path) -> io::Result<()> {
     if cfg!(unix) { std::fs::File::open(path)?.sync_all() } else { Ok(()) }
 }
+
+/// Swaps two files in one step. Returns false where the system or the file system cannot.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub fn exchange(first: &Path, second: &Path) -> io::Result<bool> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    use rustix::io::Errno;
+
+    match renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE) {
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => Ok(false),
+        outcome => Ok(outcome.map(|()| true)?),
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub fn exchange(_first: &Path, _second: &Path) -> io::Result<bool> {
+    Ok(false)
+}
+
+/// Flushes the whole file system that holds `folder`. Returns false where the system cannot.
+#[cfg(target_os = "linux")]
+pub fn sync_file_system(folder: &Path) -> io::Result<bool> {
+    Ok(rustix::fs::syncfs(std::fs::File::open(folder)?).map(|()| true)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn sync_file_system(_folder: &Path) -> io::Result<bool> {
+    Ok(false)
+}

@@ -1,5 +1,16 @@
 //! The team API, and the push and pull that never lose an edit. Nothing here reads the clock or the environment.
 
 pub mod accept;
+mod engine;
+mod error;
 pub mod history;
+mod http;
+mod remote;
+mod replica;
 pub mod wire;
+
+pub use engine::*;
+pub use error::{Error, RemoteError, Result};
+pub use http::{HttpRemote, NotAServerUrl, Server, ServerUrl};
+pub use remote::Remote;
+pub use replica::{DiskReplica, Replica};

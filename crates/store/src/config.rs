@@ -1,0 +1,32 @@
+//! `.contexo/config.json`: which project this is, and where it syncs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::json_file::{self, Format};
+use crate::{Layout, ProjectId, Result};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    version: Format,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project_id: Option<ProjectId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repo_id: Option<String>,
+    /// Keys that other programs keep here.
+    #[serde(flatten)]
+    other: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Config {
+    pub fn load(layout: &Layout) -> Result<Config> {
+        let advice = "Mend it, or delete it and run `ctx init`";
+        Ok(json_file::load(&layout.config_file(), advice)?.unwrap_or_default())
+    }
+
+    pub fn save(&self, layout: &Layout) -> Result<()> {
+        json_file::save(&layout.config_file(), self)
+    }
+}

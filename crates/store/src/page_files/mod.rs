@@ -1,0 +1,251 @@
+//! The Markdown files in the store, which people and editors change at any moment.
+
+mod swap;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ctx_pages::text::decode;
+use ctx_pages::{ContentError, MAX_PAGE_BYTES, PagePath, PageType, Slug};
+use serde::Serialize;
+
+use crate::files::{self, Lock, folder_of, if_present};
+use crate::{Error, IoContext, Layout, Result, platform};
+
+/// Above the limit for a page, so that one which has outgrown it can still be read and split.
+const MAX_READ_BYTES: u64 = 8 * MAX_PAGE_BYTES as u64;
+/// From this many new files on, flushing the whole file system is quicker than flushing each.
+const BULK_FLUSH: usize = 32;
+
+/// A Markdown file that is in a page folder and cannot be a page.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Stray {
+    /// From the store's folder.
+    pub file: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct PageText {
+    pub text: String,
+    /// False when some bytes were not text and read as U+FFFD. Such a file is never rewritten or sent.
+    pub is_exact: bool,
+}
+
+pub struct PageFiles {
+    layout: Layout,
+    /// A file that a person named `Tax notes.MD`, or put in a subfolder, is the page `Tax-notes`.
+    files: BTreeMap<PagePath, PathBuf>,
+    by_folded_name: HashMap<String, PagePath>,
+    strays: Vec<Stray>,
+    unflushed: Vec<PathBuf>,
+}
+
+impl PageFiles {
+    /// Lists the files, without reading them.
+    pub fn open(layout: &Layout) -> Result<PageFiles> {
+        let mut pages = PageFiles {
+            layout: layout.clone(),
+            files: BTreeMap::new(),
+            by_folded_name: HashMap::new(),
+            strays: Vec::new(),
+            unflushed: Vec::new(),
+        };
+        for kind in PageType::ALL {
+            pages.list(Some(kind), &layout.store().join(kind.folder()))?;
+        }
+        pages.list(None, &layout.store().join("wiki"))?;
+        Ok(pages)
+    }
+
+    fn list(&mut self, kind: Option<PageType>, folder: &Path) -> Result<()> {
+        let entries: Option<Vec<_>> =
+            if_present(fs::read_dir(folder).and_then(Iterator::collect)).during("read", folder)?;
+        let mut named: Vec<_> =
+            entries.into_iter().flatten().map(|entry| (entry.file_name(), entry)).collect();
+        // When two files claim one slug, the order decides, so it must not be the file system's.
+        named.sort_by_cached_key(|(name, entry)| {
+            (entry.file_type().is_ok_and(|kind| kind.is_dir()), name.clone())
+        });
+        for (name, entry) in named {
+            let (name, file) = (name.to_string_lossy(), entry.path());
+            let Ok(file_type) = entry.file_type() else { continue };
+            if file_type.is_dir() {
+                let is_page_folder =
+                    || PageType::ALL.iter().any(|kind| self.layout.store().join(kind.folder()) == file);
+                if !name.starts_with('.') && file != self.layout.pending_dir() && !is_page_folder() {
+                    self.list(kind, &file)?;
+                }
+            } else if let Some(stem) = markdown_stem(&name)
+                && let Err(reason) = self.admit(kind, stem, file_type.is_file(), &file)
+            {
+                self.strays.push(Stray { file: self.display(&file), reason });
+            }
+        }
+        Ok(())
+    }
+
+    fn admit(
+        &mut self,
+        kind: Option<PageType>,
+        stem: &str,
+        is_file: bool,
+        file: &Path,
+    ) -> Result<(), String> {
+        let kind =
+            kind.ok_or("it is in no page folder; move it to wiki/concepts, wiki/entities or wiki/analyses")?;
+        if !is_file {
+            return Err(
+                "it is a link or a special file, which could lead out of the store; copy the text in".into(),
+            );
+        }
+        let path = PagePath { kind, slug: Slug::from_title(stem).map_err(|error| error.to_string())? };
+        let Some(rival) = self.namesake(&path).cloned() else {
+            self.insert(path, file.to_owned());
+            return Ok(());
+        };
+        // The file that bears the page's exact name keeps it.
+        let rival_file = self.files[&rival].clone();
+        let takes_over = file == self.usual_file(&path) && rival_file != self.usual_file(&rival);
+        let (winner, loser) = if takes_over { (file, &*rival_file) } else { (&*rival_file, file) };
+        let reason = format!("its name gives the same slug as {}; rename one of them", self.display(winner));
+        self.strays.push(Stray { file: self.display(loser), reason });
+        if takes_over {
+            self.forget(&rival);
+            self.insert(path, file.to_owned());
+        }
+        Ok(())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PagePath> {
+        self.files.keys()
+    }
+
+    pub fn strays(&self) -> &[Stray] {
+        &self.strays
+    }
+
+    /// Where the page is, or would be created.
+    pub fn file(&self, path: &PagePath) -> PathBuf {
+        self.files.get(path).cloned().unwrap_or_else(|| self.usual_file(path))
+    }
+
+    pub fn read(&self, path: &PagePath) -> Result<Option<PageText>> {
+        let Some(file) = self.files.get(path) else { return Ok(None) };
+        if_present(read_text(file)).during("read", file)
+    }
+
+    /// Replaces, creates or removes a page, but only if it still holds `expected`. Returns whether it did.
+    pub fn replace(&mut self, path: &PagePath, expected: Option<&str>, text: Option<&str>) -> Result<bool> {
+        let file = self.file(path);
+        if expected.is_none() {
+            self.make_room(path, None)?;
+        }
+        let _lock = self.lock()?;
+        let is_done = match (expected, text) {
+            (None, None) => return Ok(true),
+            (None, Some(text)) => swap::create(&file, text),
+            (Some(expected), Some(text)) => swap::replace(&file, expected, text),
+            (Some(expected), None) => swap::remove(&file, expected),
+        };
+        let is_done = is_done.during("write", &file)?;
+        if is_done {
+            self.unflushed.push(file.clone());
+        }
+        match text {
+            None if is_done => self.forget(path),
+            _ if is_done || fs::symlink_metadata(&file).is_ok_and(|found| found.is_file()) => {
+                self.insert(path.clone(), file)
+            }
+            _ => {}
+        }
+        Ok(is_done)
+    }
+
+    /// Moves a page, and never over another.
+    pub fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()> {
+        self.make_room(to, Some(from))?;
+        let (source, target) = (self.file(from), self.file(to));
+        let _lock = self.lock()?;
+        swap::rename(&source, &target).during("move a page to", &target)?;
+        self.forget(from);
+        self.insert(to.clone(), target.clone());
+        self.unflushed.extend([source, target]);
+        Ok(())
+    }
+
+    /// Makes every change so far survive a power cut.
+    pub fn flush(&mut self) -> Result<()> {
+        let files = std::mem::take(&mut self.unflushed);
+        let store = self.layout.store();
+        if files.len() >= BULK_FLUSH && platform::sync_file_system(store).during("flush", store)? {
+            return Ok(());
+        }
+        for file in &files {
+            if_present(File::options().append(true).open(file).and_then(|open| open.sync_all()))
+                .during("flush", file)?;
+        }
+        let folders: std::collections::BTreeSet<_> = files.iter().map(|file| folder_of(file)).collect();
+        folders.into_iter().try_for_each(|folder| platform::sync_dir(folder).during("flush", folder))
+    }
+
+    fn make_room(&self, path: &PagePath, leaving: Option<&PagePath>) -> Result<()> {
+        if let Some(holder) = self.namesake(path).filter(|holder| *holder != path && Some(*holder) != leaving)
+        {
+            return Err(Error::NameTaken { path: path.clone(), holder: holder.clone() });
+        }
+        let file = self.usual_file(path);
+        if folder_of(&file).is_dir() { Ok(()) } else { files::create_private_dir(folder_of(&file)) }
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        self.layout.lock("pages", Duration::from_secs(30))
+    }
+
+    fn namesake(&self, path: &PagePath) -> Option<&PagePath> {
+        self.by_folded_name.get(&path.folded())
+    }
+
+    fn insert(&mut self, path: PagePath, file: PathBuf) {
+        self.by_folded_name.insert(path.folded(), path.clone());
+        self.files.insert(path, file);
+    }
+
+    fn forget(&mut self, path: &PagePath) {
+        self.by_folded_name.remove(&path.folded());
+        self.files.remove(path);
+    }
+
+    fn usual_file(&self, path: &PagePath) -> PathBuf {
+        self.layout.store().join(path.to_string())
+    }
+
+    fn display(&self, file: &Path) -> String {
+        file.strip_prefix(self.layout.store()).unwrap_or(file).to_string_lossy().into_owned()
+    }
+}
+
+/// The name without its extension, unless it is hidden, an editor's lock file or not Markdown.
+fn markdown_stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let is_markdown = ["md", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension));
+    (is_markdown && !name.starts_with(['.', '~'])).then_some(stem)
+}
+
+fn read_text(file: &Path) -> io::Result<PageText> {
+    let open = File::open(file)?;
+    let size = open.metadata()?.len();
+    if size > MAX_READ_BYTES {
+        return Err(io::Error::other(ContentError::TooLarge(size)));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    open.take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
+    // UTF-8 travels byte for byte, with its byte-order mark.
+    Ok(String::from_utf8(bytes).map(|text| PageText { text, is_exact: true }).unwrap_or_else(|other| {
+        let (text, malformed) = decode(other.as_bytes());
+        PageText { text: text.into_owned(), is_exact: !malformed }
+    }))
+}

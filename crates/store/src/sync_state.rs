@@ -1,0 +1,96 @@
+//! `.contexo/.sync/state.json`: which of the remote's versions each file builds on.
+//!
+//! It is always written after the pages that it describes. A crash in between leaves a page ahead
+//! of its entry, which costs a second merge; the other order would let a push undo a teammate's edit.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use ctx_pages::{ContentHash, PagePath, Sha, sha_or_blank};
+use serde::{Deserialize, Serialize};
+
+use crate::json_file::{self, Format};
+use crate::{Error, Layout, Result};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SyncState {
+    version: Format,
+    /// The remote that all of this refers to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote: Option<String>,
+    /// Everything up to this commit has been pulled.
+    #[serde(with = "sha_or_blank")]
+    pub last_pull_sha: Option<Sha>,
+    /// The newest commit seen in any reply. A remote that lacks it has lost history.
+    #[serde(with = "sha_or_blank")]
+    pub known_head: Option<Sha>,
+    pub page_shas: BTreeMap<PagePath, Sha>,
+    /// The content of each of those versions. Contexo's state has none.
+    pub page_hashes: BTreeMap<PagePath, ContentHash>,
+    /// The commits that removed pages. Bringing one back names that commit as its parent.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tombstones: BTreeMap<PagePath, Sha>,
+    /// What `ctx rm` and `ctx mv` have left for the next push.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub removals: BTreeMap<PagePath, PendingRemoval>,
+    /// The remote's versions that a push could not merge with.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub conflicts: BTreeMap<PagePath, Sha>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub refusals: BTreeMap<PagePath, Refusal>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PendingRemoval {
+    /// Of the text that was removed, all of which the person has seen.
+    pub hash: Option<ContentHash>,
+    pub moved_to: Option<PagePath>,
+}
+
+/// Why the remote would not take a text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub hash: ContentHash,
+    pub error: String,
+}
+
+impl SyncState {
+    /// A missing or damaged file is an empty state: pages are then compared by content.
+    pub fn load(layout: &Layout) -> Result<SyncState> {
+        match json_file::load(&Self::path(layout), "") {
+            Err(Error::Damaged { .. }) => Ok(SyncState::default()),
+            loaded => Ok(loaded?.unwrap_or_default()),
+        }
+    }
+
+    /// The caller holds the sync lock.
+    pub fn save(&self, layout: &Layout) -> Result<()> {
+        json_file::save(&Self::path(layout), self)
+    }
+
+    pub fn exists(layout: &Layout) -> bool {
+        Self::path(layout).exists()
+    }
+
+    fn path(layout: &Layout) -> PathBuf {
+        layout.sync_dir().join("state.json")
+    }
+
+    /// Forgets all that was known about the remote's history, and keeps what the person asked for.
+    pub fn forget_remote(&mut self) {
+        *self = SyncState {
+            remote: self.remote.take(),
+            removals: std::mem::take(&mut self.removals),
+            ..SyncState::default()
+        };
+    }
+
+    /// Forgets which version the file at `path` builds on.
+    pub fn untrack(&mut self, path: &PagePath) {
+        self.page_shas.remove(path);
+        self.page_hashes.remove(path);
+        self.conflicts.remove(path);
+        self.refusals.remove(path);
+    }
+}

@@ -1,0 +1,89 @@
+//! Finds the version that both our file and the remote's descend from.
+//!
+//! Too old an ancestor costs a needless conflict. One that the remote's version does not descend
+//! from makes our lines look removed, so every candidate is checked against the remote's history.
+
+use ctx_pages::merge::{self, Merged};
+use ctx_pages::{ContentHash, PagePath};
+
+use super::Engine;
+use crate::{Remote, Replica, Result};
+
+const HISTORY_DEPTH: usize = 1000;
+
+pub(super) enum Ancestor {
+    Known(String),
+    /// The two are one page, but what they last shared is gone.
+    Lost,
+    /// Two people chose the same name.
+    None,
+}
+
+impl Ancestor {
+    pub(super) fn merge(&self, ours: &str, theirs: &str) -> Merged {
+        match self {
+            Ancestor::Known(base) => merge::merge(base, ours, theirs),
+            Ancestor::Lost => merge::merge_without_base(ours, theirs),
+            Ancestor::None => merge::merge_strangers(ours, theirs),
+        }
+    }
+
+    pub(super) fn into_text(self) -> Option<String> {
+        if let Ancestor::Known(text) = self { Some(text) } else { None }
+    }
+}
+
+/// What is already known when a remote's version arrives.
+#[derive(Default)]
+pub(super) struct Hints {
+    /// The text of our tracked version, as the remote gave it.
+    pub tracked_text: Option<String>,
+    /// This run has just set the tracked version, so no crash or lost reply can have left the file ahead of it.
+    pub is_fresh: bool,
+}
+
+impl<R: Replica> Engine<R> {
+    pub(super) fn ancestor(
+        &self,
+        remote: &dyn Remote,
+        path: &PagePath,
+        ours: &str,
+        hints: Hints,
+    ) -> Result<Ancestor> {
+        let record = self.record(path)?;
+        let tracked = self.state.page_shas.get(path).copied();
+        let our_hash = ContentHash::of(ours);
+        if record.sent.is_empty() && self.state.page_hashes.get(path) == Some(&our_hash) {
+            return Ok(Ancestor::Known(ours.to_owned()));
+        }
+
+        // The file can be ahead of its tracked version, after a lost reply or a crash in a pull.
+        let is_ours = |hash: &ContentHash| {
+            *hash == our_hash
+                || record.sent.contains(hash)
+                || (tracked.is_none() && record.lineage.contains(hash))
+        };
+        let history = if hints.is_fresh { Vec::new() } else { remote.history(path, HISTORY_DEPTH)? };
+        let mut newer = history.iter().take_while(|commit| Some(commit.sha) != tracked);
+        if let Some(commit) =
+            newer.find(|commit| !commit.removed && commit.hash.as_ref().is_some_and(is_ours))
+        {
+            let former = commit.former_path.as_ref().and_then(|former| former.parse().ok());
+            let text = if commit.hash == Some(our_hash) {
+                Some(ours.to_owned())
+            } else {
+                remote.version(former.as_ref().unwrap_or(path), &commit.sha.into())?
+            };
+            return Ok(text.map_or(Ancestor::Lost, Ancestor::Known));
+        }
+
+        let Some(sha) = tracked else {
+            return Ok(if record.lineage.is_empty() { Ancestor::None } else { Ancestor::Lost });
+        };
+        let text = match self.base_text(path)?.or(hints.tracked_text) {
+            Some(text) => Some(text),
+            None => remote.version(path, &sha.into())?,
+        };
+        Ok(text.map_or(Ancestor::Lost, Ancestor::Known))
+    }
+}

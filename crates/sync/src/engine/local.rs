@@ -1,0 +1,125 @@
+//! Changes made on this machine that the sync state must know about.
+
+use ctx_pages::{ContentHash, PagePath};
+use ctx_store::{DraftMark, PendingRemoval, SyncState};
+
+use super::{Engine, draft_of};
+use crate::{Replica, Result};
+
+impl<R: Replica> Engine<R> {
+    /// Rewrites a page. Returns whether `change` made a difference.
+    pub fn edit(&mut self, path: &PagePath, change: impl FnOnce(&str) -> String) -> Result<bool> {
+        let Some(before) = self.read(path)? else { return Ok(false) };
+        let after = change(&before);
+        if after != before {
+            self.write(path, Some(&before), Some(&after))?;
+            self.keep_draft(path, &after)?;
+        }
+        Ok(after != before)
+    }
+
+    /// Makes `text` the page, whatever it held before.
+    pub fn put(&mut self, path: &PagePath, text: &str) -> Result<()> {
+        let before = self.read(path)?;
+        self.write(path, before.as_deref(), Some(text))?;
+        self.state.removals.remove(path);
+        self.keep_draft(path, text)?;
+        self.save()
+    }
+
+    /// Removes a page here, and for the team at the next push. Returns whether the team has it.
+    pub fn remove(&mut self, path: &PagePath) -> Result<bool> {
+        let text = self.read(path)?;
+        let is_shared = self.leave(path, text.as_deref(), None)?;
+        self.write(path, text.as_deref(), None)?;
+        self.mark_draft_gone(path)?;
+        self.save().map(|()| is_shared)
+    }
+
+    /// Moves a page here, and for the team at the next push.
+    pub fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()> {
+        let text = self.read(from)?;
+        self.leave(from, text.as_deref(), Some(to))?;
+        self.replica.rename(from, to)?;
+        self.state.removals.remove(to);
+        self.mark_draft_gone(from)?;
+        text.map_or(Ok(()), |text| self.keep_draft(to, &text))?;
+        self.save()
+    }
+
+    /// Saves the intent before the file goes: after a crash in between, the file's presence cancels it.
+    fn leave(&mut self, path: &PagePath, text: Option<&str>, moved_to: Option<&PagePath>) -> Result<bool> {
+        let record = self.record(path)?;
+        let is_shared =
+            self.state.page_shas.contains_key(path) || !record.sent.is_empty() || !record.lineage.is_empty();
+        for earlier in
+            self.state.removals.values_mut().filter(|earlier| earlier.moved_to.as_ref() == Some(path))
+        {
+            earlier.moved_to = moved_to.cloned();
+        }
+        if is_shared {
+            let removal = PendingRemoval { hash: text.map(ContentHash::of), moved_to: moved_to.cloned() };
+            self.state.removals.insert(path.clone(), removal);
+        }
+        text.map_or(Ok(()), |text| self.keep_draft(path, text))?;
+        self.save().map(|()| is_shared)
+    }
+
+    /// Writes back a page whose file is gone, with any unpushed edits. Returns false if this machine has no copy.
+    pub fn restore_missing(&mut self, path: &PagePath) -> Result<bool> {
+        let record = self.record(path)?;
+        let tracked = self.state.page_hashes.get(path).copied();
+        let (text, base) = match (record.draft, record.base) {
+            (Some(draft), _) => (draft.text, draft.mark.base),
+            (None, Some(base)) => (base.text.clone(), Some(ContentHash::of(&base.text))),
+            (None, None) => return Ok(false),
+        };
+        // A copy from before the tracked version must not pass for an edit of it.
+        if base != tracked {
+            self.state.untrack(path);
+            self.state.last_pull_sha = None;
+            self.save()?;
+        }
+        self.write(path, None, Some(&text))?;
+        self.state.removals.remove(path);
+        self.keep_draft(path, &text).map(|()| true)
+    }
+
+    /// Rebuilds a store that was deleted, from `spare` and the records of `known` pages. Returns the pages restored.
+    pub fn recover(&mut self, spare: Option<SyncState>, known: Vec<PagePath>) -> Result<Vec<PagePath>> {
+        if let Some(spare) = spare {
+            self.state = spare;
+            // Files that were here before the state came back are compared by content.
+            for path in self.replica.paths() {
+                self.state.untrack(&path);
+                self.state.last_pull_sha = None;
+            }
+        }
+        let mut restored = Vec::new();
+        for path in known {
+            let record = self.record(&path)?;
+            let is_unpushed = record.draft.is_some_and(|draft| draft.mark.file.is_some());
+            let is_wanted = is_unpushed
+                || (!self.state.removals.contains_key(&path)
+                    && record.base.is_some()
+                    && !self.state.tombstones.contains_key(&path));
+            if is_wanted && matches!(self.replica.read(&path), Ok(None)) && self.restore_missing(&path)? {
+                restored.push(path);
+            }
+        }
+        self.save().map(|()| restored)
+    }
+
+    pub(super) fn keep_draft(&mut self, path: &PagePath, text: &str) -> Result<()> {
+        let base = self.state.page_hashes.get(path).copied();
+        self.record_mut(path)?.draft = (base != Some(ContentHash::of(text))).then(|| draft_of(text, base));
+        Ok(())
+    }
+
+    pub(super) fn mark_draft_gone(&mut self, path: &PagePath) -> Result<()> {
+        if let Some(draft) = &mut self.record_mut(path)?.draft {
+            draft.mark = DraftMark { file: None, ..draft.mark };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! Takes the remote's changes, a bounded batch at a time.
+
+use std::collections::BTreeMap;
+
+use ctx_pages::{PagePath, Sha, check_content};
+use ctx_store::Version;
+use serde::Serialize;
+
+use super::ancestor::Hints;
+use super::reconcile::{Reconciled, isolated};
+use super::{Arrival, Engine, Progress};
+use crate::wire::{PullQuery, PullReply, Rejected};
+use crate::{Remote, RemoteError, Replica, Result};
+
+const BATCH_PAGES: usize = 2000;
+
+#[derive(Debug, Default, Serialize)]
+pub struct PullReport {
+    pub head: Option<Sha>,
+    pub arrivals: BTreeMap<PagePath, Arrival>,
+    /// What the remote sent that cannot be a page.
+    pub ignored: Vec<Rejected>,
+    /// The remote is another one, or has lost history, so pages were compared by content.
+    pub remote_changed: bool,
+}
+
+impl<R: Replica> Engine<R> {
+    pub fn pull(&mut self, remote: &dyn Remote, full: bool, progress: Progress) -> Result<PullReport> {
+        let mut report = PullReport { remote_changed: self.aim_at(remote), ..PullReport::default() };
+        let mut since = self.state.last_pull_sha.filter(|_| !full);
+        for path in self.survey()?.missing {
+            if self.restore_missing(&path)? {
+                report.arrivals.insert(path, Arrival::Created);
+            } else {
+                since = None;
+            }
+        }
+        self.save()?;
+
+        let (mut after, mut done) = (None, 0);
+        loop {
+            let known_head = self.state.known_head.or(self.state.last_pull_sha);
+            let query = PullQuery { since, known_head, limit: Some(BATCH_PAGES), after };
+            let mut reply = remote.pull(&query)?;
+            if reply.reset {
+                self.state.forget_remote();
+                (since, done, report.remote_changed) = (None, 0, true);
+            } else if reply.next.is_some() && reply.next == query.after {
+                let cause = "it sends the same batch again and again".to_owned();
+                return Err(RemoteError::Nonsense { server: remote.id(), cause }.into());
+            }
+            (self.state.known_head, report.head, after) = (reply.new_head, reply.new_head, reply.next.take());
+            let count = reply.files.len() + reply.deleted.len();
+            let total = done + count + reply.remaining.unwrap_or(0);
+            let applied = self.apply(remote, reply, &mut report, &mut |index| progress(done + index, total));
+            done += count;
+            // While a page waits, the cursor stays behind it, so that the next pull brings it again.
+            let is_complete =
+                !report.arrivals.values().any(|arrival| matches!(arrival, Arrival::Deferred(_)));
+            if applied.is_ok() && after.is_none() && is_complete {
+                self.state.last_pull_sha = report.head;
+            }
+            self.save()?;
+            applied?;
+            if after.is_none() {
+                return Ok(report);
+            }
+        }
+    }
+
+    fn apply(
+        &mut self,
+        remote: &dyn Remote,
+        reply: PullReply,
+        report: &mut PullReport,
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<()> {
+        // Removals go first: a renamed page must vacate its name, and carry its edits along, before the new one arrives.
+        for tombstone in &reply.deleted {
+            let Ok(path) = tombstone.path.parse() else { continue };
+            let outcome = self.take_removal(&path, tombstone).map(Reconciled::Done);
+            self.finish(path, outcome, report)?;
+        }
+        for (index, file) in reply.files.into_iter().enumerate() {
+            let path = file.path.parse::<PagePath>().map_err(|error| error.to_string());
+            match check_content(&file.content).map_err(|error| error.to_string()).and(path) {
+                Ok(path) => {
+                    let version = Version { sha: file.sha, text: file.content, pushed_by: file.pushed_by };
+                    let outcome = self.take_version(remote, &path, version, Hints::default());
+                    self.finish(path, outcome, report)?;
+                }
+                Err(error) => report.ignored.push(Rejected { path: file.path, error }),
+            }
+            progress(reply.deleted.len() + index + 1);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, path: PagePath, outcome: Result<Reconciled>, report: &mut PullReport) -> Result<()> {
+        let marked = outcome.and_then(|outcome| match outcome {
+            Reconciled::Conflict(conflict) => Ok(Reconciled::Done(Some(self.mark(*conflict)?))),
+            done => Ok(done),
+        });
+        if let Reconciled::Done(Some(arrival)) = isolated(marked)? {
+            report.arrivals.insert(path, arrival);
+        }
+        Ok(())
+    }
+}

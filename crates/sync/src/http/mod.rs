@@ -1,0 +1,133 @@
+//! The client of the team API.
+
+mod repo;
+mod server_url;
+
+use std::time::Duration;
+
+use ctx_pages::text::{clip, one_line};
+pub use repo::HttpRemote;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use server_url::{NotAServerUrl, ServerUrl};
+use ureq::http::{Method, Request};
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::RemoteError;
+use crate::wire::{ErrorReply, JoinRequest, Joined, Repo, Repos, User};
+
+/// Contexo's server sends a whole repo in one reply.
+const MAX_REPLY_BYTES: u64 = 512 * 1024 * 1024;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
+const TOTAL_TIMEOUT: Duration = Duration::from_secs(600);
+
+type Result<T> = std::result::Result<T, RemoteError>;
+
+/// A team server, as one user.
+pub struct Server {
+    url: ServerUrl,
+    authorization: String,
+    agent: ureq::Agent,
+}
+
+struct Answer {
+    status: u16,
+    body: Vec<u8>,
+}
+
+impl Server {
+    /// `deadline` bounds each whole request, for callers that would rather go without an answer.
+    pub fn new(url: ServerUrl, token: &str, deadline: Option<Duration>) -> Server {
+        let mut config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .user_agent(concat!("ctx-memory/", env!("CARGO_PKG_VERSION")))
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_per_read(Some(SILENCE_TIMEOUT))
+            .timeout_per_write(Some(SILENCE_TIMEOUT))
+            .timeout_global(Some(deadline.unwrap_or(TOTAL_TIMEOUT)));
+        if url.is_loopback() {
+            config = config.proxy(None);
+        }
+        Server { url, authorization: format!("Bearer {token}"), agent: config.build().new_agent() }
+    }
+
+    pub fn url(&self) -> &ServerUrl {
+        &self.url
+    }
+
+    pub fn me(&self) -> Result<User> {
+        self.get("me")
+    }
+
+    pub fn repos(&self) -> Result<Vec<Repo>> {
+        Ok(self.get::<Repos>("repos")?.repos)
+    }
+
+    pub fn join(&self, key: &str) -> Result<Joined> {
+        self.post("repos/join", &JoinRequest { key: key.to_owned() })
+    }
+
+    fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
+        self.parse(&self.checked(self.call(Method::GET, route, Vec::new())?)?)
+    }
+
+    fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.parse(&self.checked(self.post_unchecked(route, body)?)?)
+    }
+
+    fn post_unchecked(&self, route: &str, body: &impl Serialize) -> Result<Answer> {
+        self.call(Method::POST, route, serde_json::to_vec(body).expect("requests have only string keys"))
+    }
+
+    fn delete(&self, route: &str) -> Result<()> {
+        self.checked(self.call(Method::DELETE, route, Vec::new())?).map(drop)
+    }
+
+    fn call(&self, method: Method, route: &str, body: Vec<u8>) -> Result<Answer> {
+        let exchange = || -> std::result::Result<Answer, ureq::Error> {
+            let request = Request::builder()
+                .method(method)
+                .uri(format!("{}/v1/{route}", self.url))
+                .header("authorization", &self.authorization);
+            let mut response = if body.is_empty() {
+                self.agent.run(request.body(())?)?
+            } else {
+                self.agent.run(request.header("content-type", "application/json").body(body)?)?
+            };
+            let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
+            Ok(Answer { status: response.status().as_u16(), body })
+        };
+        exchange().map_err(|cause| RemoteError::Unreachable {
+            server: self.url.to_string(),
+            cause: cause.to_string(),
+        })
+    }
+
+    /// The body of a successful answer.
+    fn checked(&self, answer: Answer) -> Result<Vec<u8>> {
+        let server = self.url.to_string();
+        let message = match (answer.status, serde_json::from_slice::<ErrorReply>(&answer.body)) {
+            (200..300, _) => return Ok(answer.body),
+            (401, _) => return Err(RemoteError::BadToken { server }),
+            (_, Ok(reply)) => clip(&one_line(&reply.error), 500).into_owned(),
+            (300..=399, _) => "it redirects; set the final address with `ctx remote set`".to_owned(),
+            (500.., _) => "it is in trouble; try again later".to_owned(),
+            _ => "it has no such route; check the address with `ctx remote get`".to_owned(),
+        };
+        Err(RemoteError::Refused { server, status: answer.status, message })
+    }
+
+    fn parse<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T> {
+        serde_json::from_slice(body).map_err(|error| self.nonsense(&error))
+    }
+
+    fn nonsense(&self, cause: &dyn ToString) -> RemoteError {
+        RemoteError::Nonsense {
+            server: self.url.to_string(),
+            cause: clip(&cause.to_string(), 200).into_owned(),
+        }
+    }
+}

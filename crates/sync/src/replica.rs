@@ -1,0 +1,85 @@
+//! What push and pull need from this machine.
+//!
+//! Each changing method is one atomic write, so that a simulation can crash between any two.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use ctx_pages::PagePath;
+use ctx_store::files::Lock;
+use ctx_store::{DraftMark, Layout, Memory, PageFiles, PageRecord, PageText, Result, SyncState};
+
+pub trait Replica {
+    fn paths(&self) -> Vec<PagePath>;
+    fn read(&self, path: &PagePath) -> Result<Option<PageText>>;
+    /// Replaces, creates or removes a page if it still holds `expected`, and returns whether it did.
+    fn replace(&mut self, path: &PagePath, expected: Option<&str>, text: Option<&str>) -> Result<bool>;
+    /// Fails if there is a page at `to`.
+    fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()>;
+
+    fn record(&self, path: &PagePath) -> Result<PageRecord>;
+    fn draft_marks(&self) -> Result<BTreeMap<PagePath, DraftMark>>;
+    /// Makes the pages durable, and then stores the records with a spare copy of the state.
+    fn save_records(&mut self, records: &BTreeMap<PagePath, PageRecord>, state: &SyncState) -> Result<()>;
+
+    fn load_state(&self) -> Result<SyncState>;
+    fn save_state(&mut self, state: &SyncState) -> Result<()>;
+}
+
+/// A project's real store. No other process syncs it while this exists.
+pub struct DiskReplica<'a> {
+    layout: &'a Layout,
+    files: PageFiles,
+    memory: &'a Memory,
+    _lock: Lock,
+}
+
+impl<'a> DiskReplica<'a> {
+    pub fn open(layout: &'a Layout, memory: &'a Memory, patience: Duration) -> Result<DiskReplica<'a>> {
+        let lock = layout.lock("sync", patience)?;
+        Ok(DiskReplica { layout, files: PageFiles::open(layout)?, memory, _lock: lock })
+    }
+
+    pub fn files(&self) -> &PageFiles {
+        &self.files
+    }
+}
+
+impl Replica for DiskReplica<'_> {
+    fn paths(&self) -> Vec<PagePath> {
+        self.files.paths().cloned().collect()
+    }
+
+    fn read(&self, path: &PagePath) -> Result<Option<PageText>> {
+        self.files.read(path)
+    }
+
+    fn replace(&mut self, path: &PagePath, expected: Option<&str>, text: Option<&str>) -> Result<bool> {
+        self.files.replace(path, expected, text)
+    }
+
+    fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()> {
+        self.files.rename(from, to)
+    }
+
+    fn record(&self, path: &PagePath) -> Result<PageRecord> {
+        self.memory.record(path)
+    }
+
+    fn draft_marks(&self) -> Result<BTreeMap<PagePath, DraftMark>> {
+        self.memory.draft_marks()
+    }
+
+    fn save_records(&mut self, records: &BTreeMap<PagePath, PageRecord>, state: &SyncState) -> Result<()> {
+        self.files.flush()?;
+        self.memory.save(records, state)
+    }
+
+    fn load_state(&self) -> Result<SyncState> {
+        SyncState::load(self.layout)
+    }
+
+    fn save_state(&mut self, state: &SyncState) -> Result<()> {
+        state.save(self.layout)
+    }
+}
