@@ -51,12 +51,12 @@ impl Entry {
         if first.starts_with(['[', '-']) { yaml(raw) } else { None }
     }
 
-    fn raw_value(&self) -> &str {
+    pub(crate) fn raw_value(&self) -> &str {
         split_key(&self.text).map_or("", |(_, value)| value)
     }
 
     /// The comments among the value's lines, which a new value must not erase.
-    fn comments(&self) -> Vec<&str> {
+    pub(crate) fn comments(&self) -> Vec<&str> {
         let raw = self.raw_value();
         let value = self.scalar().filter(|_| self.yaml_list().is_none()).unwrap_or_default();
         let is_unquoted =
@@ -71,7 +71,7 @@ impl Entry {
     }
 }
 
-fn yaml<T: serde::de::DeserializeOwned>(raw: &str) -> Option<T> {
+pub(crate) fn yaml<T: serde::de::DeserializeOwned>(raw: &str) -> Option<T> {
     (raw.len() <= MAX_YAML_VALUE_BYTES).then(|| yaml_serde::from_str(raw).ok()).flatten()
 }
 
@@ -211,7 +211,7 @@ impl Document {
 }
 
 /// One line of YAML that reads back as `value`.
-fn to_yaml(value: &str) -> String {
+pub(crate) fn to_yaml(value: &str) -> String {
     let plain = yaml_serde::to_string(value).ok().filter(|yaml| yaml.trim_end().lines().count() == 1);
     plain.map_or_else(|| serde_json::Value::from(value).to_string(), |yaml| yaml.trim_end().to_owned())
 }
@@ -220,7 +220,7 @@ fn is_flow_mapping(block: &str) -> bool {
     block.trim_start().starts_with('{')
 }
 
-fn indent_of(line: &str) -> usize {
+pub(crate) fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
 }
 

@@ -1,8 +1,29 @@
 //! Three-way merge of pages.
+//!
+//! Bodies merge line by line exactly as in git. Only where git would stop does Markdown get a say:
+//! `touching` settles changes that merely touch, and `union` settles additions at one place.
+//! Frontmatter merges by key. Nothing merges within a line, because two edits of one sentence can
+//! combine into something that neither writer meant.
 
-/// Opens and closes the two sides of a true conflict.
-pub const OURS_MARKER: &str = "<<<<<<< yours, not pushed";
-pub const THEIRS_MARKER: &str = ">>>>>>> theirs, from the remote";
+mod body;
+mod draft;
+mod edits;
+mod endings;
+mod hunks;
+mod keys;
+mod lists;
+mod markers;
+mod outline;
+mod touching;
+mod union;
+
+use std::collections::HashSet;
+
+use self::draft::Draft;
+use self::endings::Normalized;
+use self::keys::Rivals;
+pub use self::markers::{OURS_MARKER, THEIRS_MARKER, first_marker_line};
+use crate::frontmatter::Document;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Merged {
@@ -20,31 +41,57 @@ impl Merged {
 
 /// Merges two descendants of `base`.
 pub fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
-    let mut merge = similar::TextMerge::from_lines(base, ours, theirs);
-    merge.labels("", "yours, not pushed", "theirs, from the remote");
-    let conflicts = if merge.is_conflicted() { vec!["(opening text)".to_owned()] } else { Vec::new() };
-    Merged { text: merge.to_string(), conflicts }
+    match undisputed(base, ours, theirs) {
+        Some(text) => Merged { text: text.to_owned(), conflicts: Vec::new() },
+        None => merge_pages(Some(base), ours, theirs, Rivals::Mark, body::merge),
+    }
 }
 
 /// Merges two versions of one page whose common ancestor is lost: nothing of either is dropped.
 pub fn merge_without_base(ours: &str, theirs: &str) -> Merged {
-    merge("", ours, theirs)
+    merge_pages(None, ours, theirs, Rivals::Mark, |_, ours, theirs| body::unite(ours, theirs))
 }
 
 /// Two pages that were created apart under one name: any difference in their bodies is a conflict.
 pub fn merge_strangers(ours: &str, theirs: &str) -> Merged {
-    merge("", ours, theirs)
+    merge_pages(None, ours, theirs, Rivals::Mark, |_, ours, theirs| body::contrast(ours, theirs))
 }
 
 /// The body of `ours` under the merged frontmatter, for a writer who has merged the bodies by hand.
 /// Where a key truly conflicts, ours stands.
-pub fn merge_frontmatter_into(_base: &str, ours: &str, _theirs: &str) -> String {
-    ours.to_owned()
+pub fn merge_frontmatter_into(base: &str, ours: &str, theirs: &str) -> String {
+    merge_pages(Some(base), ours, theirs, Rivals::KeepOurs, |_, ours, _| body::contrast(ours, ours)).text
 }
 
-/// The first line, counted from 1, that is a conflict marker still to be mended.
-pub fn first_marker_line(text: &str) -> Option<usize> {
-    text.lines()
-        .position(|line| line.starts_with(OURS_MARKER) || line.starts_with(THEIRS_MARKER))
-        .map(|at| at + 1)
+fn merge_pages(
+    base: Option<&str>,
+    ours: &str,
+    theirs: &str,
+    rivals: Rivals,
+    merge_bodies: impl for<'a> Fn(&'a str, &'a str, &'a str) -> Draft<'a>,
+) -> Merged {
+    let (base, ours, theirs) = (base.map(Normalized::new), Normalized::new(ours), Normalized::new(theirs));
+    let base_text = base.as_ref().map_or("", |base| &base.text);
+    let documents = [base_text, &ours.text, &theirs.text].map(Document::parse);
+    let [base_body, our_body, their_body] = documents.each_ref().map(|document| document.body.as_str());
+
+    let Merged { mut text, mut conflicts } = keys::merge(&documents, rivals);
+    let body = merge_bodies(base_body, our_body, their_body);
+    text.push_str(&body.render());
+    conflicts.extend(body.conflict_places());
+    let mut seen = HashSet::new();
+    conflicts.retain(|place| seen.insert(place.clone()));
+
+    // With no base there is no telling who changed the endings, and ours stand.
+    Merged { text: endings::restore(&text, base.as_ref().unwrap_or(&theirs), &ours, &theirs), conflicts }
+}
+
+/// The outcome, unless each side made a change of its own.
+fn undisputed<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
+    if theirs == base || theirs == ours { Some(ours) } else { (ours == base).then_some(theirs) }
+}
+
+/// Ours, unless only they made a change.
+fn prefer_ours<T: PartialEq>(base: T, ours: T, theirs: T) -> T {
+    if ours == base { theirs } else { ours }
 }
