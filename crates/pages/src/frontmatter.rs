@@ -28,9 +28,8 @@ impl Entry {
     pub fn list(&self) -> Vec<String> {
         let items = self.yaml_list().unwrap_or_else(|| {
             let raw = self.raw_value().trim();
-            let is_hashtags =
-                raw.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-            let text = if is_hashtags { raw.replace('#', ",") } else { self.scalar().unwrap_or_default() };
+            let text =
+                if self.is_hashtags() { raw.replace('#', ",") } else { self.scalar().unwrap_or_default() };
             text.split([',', ';', '\n']).map(|item| item.trim().trim_start_matches("- ").to_owned()).collect()
         });
         let bare =
@@ -51,16 +50,23 @@ impl Entry {
         if first.starts_with(['[', '-']) { yaml(raw) } else { None }
     }
 
+    fn is_hashtags(&self) -> bool {
+        self.raw_value().trim().strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+    }
+
     pub(crate) fn raw_value(&self) -> &str {
         split_key(&self.text).map_or("", |(_, value)| value)
     }
 
     /// The comments among the value's lines, which a new value must not erase.
     pub(crate) fn comments(&self) -> Vec<&str> {
+        if self.is_hashtags() && self.is_list() && self.yaml_list().is_none() {
+            return Vec::new();
+        }
         let raw = self.raw_value();
         let value = self.scalar().filter(|_| self.yaml_list().is_none()).unwrap_or_default();
         let is_unquoted =
-            |before: &str| before.matches('"').count() % 2 == 0 && before.matches('\'').count() % 2 == 0;
+            |before: &str| ['"', '\''].iter().all(|&quote| before.matches(quote).count().is_multiple_of(2));
         let comments = raw.lines().filter_map(|line| {
             let mut starts = line.match_indices('#').map(|(at, _)| at);
             let at = starts

@@ -52,7 +52,12 @@ pub(super) fn unite<'a>(ours: &'a str, theirs: &'a str) -> Draft<'a> {
 
     let mut draft = Draft::default();
     let mut at = 0;
-    for hunk in differences {
+    for mut hunk in differences {
+        // Each side's text keeps the blank line above it, wherever it ends up.
+        if hunk.before.start > at && ours[hunk.before.start - 1].is_blank() {
+            hunk.before.start -= 1;
+            hunk.after.start -= 1;
+        }
         draft.keep(&our_texts[at..hunk.before.start]);
         at = hunk.before.end;
         union::write(&ours[hunk.before], &theirs[hunk.after], &ours[at..], &mut draft);

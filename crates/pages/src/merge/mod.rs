@@ -14,6 +14,8 @@ mod keys;
 mod lists;
 mod markers;
 mod outline;
+#[cfg(test)]
+mod tests;
 mod touching;
 mod union;
 
