@@ -122,8 +122,7 @@ struct Judge<'a, 'r, S> {
 impl<'a, S: Snapshot> Judge<'a, '_, S> {
     fn file(&mut self, file: &'a PushFile) -> Result<(), S::Error> {
         let Some(path) = self.admit(&file.path) else { return Ok(()) };
-        if let Err(error) = check_content(&file.content) {
-            self.reject(&file.path, error);
+        if !self.admit_content(&file.path, &file.content) {
             return Ok(());
         }
         let parent = file.parent_sha.filter(|parent| *parent != Sha::ZERO);
@@ -131,11 +130,17 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
         let mut text = Cow::Borrowed(file.content.as_str());
         let mut is_same_page = false;
         if let Some(current) = current.as_ref().filter(|_| !self.request.exact)
-            && let Some(stored) = self.repo.text(&path, current.sha)?
+            // A removal has no text, so the copy is compared with the version that it was made from.
+            && let Some(original) = if current.is_removed { parent } else { Some(current.sha) }
+            && let Some(stored) = self.repo.text(&path, original)?
         {
             let (sent, stored) = (Page::parse(&file.content), Page::parse(&stored));
             is_same_page = sent.is_contexo_copy_of(&stored);
             text = sent.with_keys_unknown_to_contexo(&stored).map_or(text, Cow::Owned);
+            // The kept keys count towards the page's size.
+            if !is_same_page && !self.admit_content(&file.path, &text) {
+                return Ok(());
+            }
         }
         let hash = ContentHash::of(&text);
         if let Some(current) = &current {
@@ -184,8 +189,14 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
                 return self.conflict(&path, removal.parent_sha, &current);
             }
             Some(current) => {
-                let moved_to =
-                    removal.moved_to.as_ref().and_then(|to| to.parse().ok()).filter(|to| *to != path);
+                // No page can land at a bad path, so removing this one would take it from the team.
+                let moved_to = match removal.moved_to.as_deref().map(str::parse::<PagePath>).transpose() {
+                    Ok(moved_to) => moved_to.filter(|to| *to != path),
+                    Err(error) => {
+                        self.reject(&removal.path, format!("it cannot be renamed: {error}"));
+                        return Ok(());
+                    }
+                };
                 self.names.insert(path.folded(), None);
                 self.decision.removals.push(Removal { path, hash: current.hash, moved_to });
                 return Ok(());
@@ -223,6 +234,10 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
             Err(error) => self.reject(path, error),
         }
         None
+    }
+
+    fn admit_content(&mut self, path: &str, text: &str) -> bool {
+        check_content(text).map_err(|error| self.reject(path, error)).is_ok()
     }
 
     fn reject(&mut self, path: &str, error: impl ToString) {

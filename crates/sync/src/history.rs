@@ -45,9 +45,12 @@ pub fn diff<V: Versions>(
     blame: bool,
 ) -> Result<Option<Diff>, V::Error> {
     let latest = versions.changes(path, to, 2)?;
+    let old = match from {
+        Some(sha) => text_at(versions, path, sha)?,
+        None => text_of(versions, path, latest.get(1))?,
+    };
     let from = from.or(latest.get(1).map(|change| change.sha));
     let to = to.or(latest.first().map(|change| change.sha));
-    let old = from.map(|sha| text_at(versions, path, sha)).transpose()?.flatten();
     let new = text_of(versions, path, latest.first())?;
     if old.is_none() && new.is_none() {
         return Ok(None);
