@@ -1,6 +1,7 @@
 //! `ctx serve` and `ctx admin`: the team server, and what its administrator does beside it.
 
 use std::ffi::OsString;
+use std::panic;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -54,6 +55,10 @@ impl Serve {
         // A thread of its own writes the log, so that a stalled reader never stalls a request.
         let (log, _flush_on_exit) = tracing_appender::non_blocking(std::io::stderr());
         tracing_subscriber::fmt().with_writer(log).with_target(false).init();
+        // A panic's own message could quote a page.
+        panic::set_hook(Box::new(|panic| {
+            tracing::error!(at = panic.location().map(tracing::field::display), "internal error");
+        }));
         tracing::info!("data is in {}", folder.display());
         if is_new {
             tracing::info!(

@@ -24,8 +24,7 @@ pub enum Error {
     Random(getrandom::Error),
     #[error("cannot run the server: {0}")]
     Runtime(io::Error),
-    /// A panic's message may quote a page, so it is left out.
-    #[error("a request's work ended early")]
+    #[error("a request's work panicked or was cancelled")]
     Interrupted,
 }
 

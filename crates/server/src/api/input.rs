@@ -32,7 +32,11 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let parsed = extract::Path::from_request_parts(parts, state).await;
-        Ok(Path(parsed.map_err(|rejection| Refusal::Malformed(rejection.body_text()))?.0))
+        let parsed = parsed.map_err(|rejection| {
+            let cause = rejection.body_text();
+            Refusal::Malformed(format!("correct the URL: {}", cause.trim_start_matches("Invalid URL: ")))
+        })?;
+        Ok(Path(parsed.0))
     }
 }
 

@@ -87,17 +87,16 @@ impl Repo<'_> {
     /// The last time, up to `newest`, that a rename began a page at `path`.
     fn last_arrival(&self, path: &str, newest: Seq) -> Result<Option<Arrival>> {
         let renames: Vec<(String, Seq)> = self.sql.all(
-            "SELECT path, seq FROM versions WHERE repo = ?1 AND moved_to = ?2 ORDER BY seq DESC",
-            params![self.key, path],
+            "SELECT path, seq FROM versions WHERE repo = ?1 AND moved_to = ?2
+               AND seq < coalesce((SELECT min(seq) FROM versions WHERE repo = ?1 AND path = ?2 AND seq > ?3), ?4)
+             ORDER BY seq DESC",
+            params![self.key, path, newest, Seq::MAX],
             |row| Ok((row.get("path")?, row.get("seq")?)),
         )?;
         for (from, removed_at) in renames {
             // The new page may have landed a push or more before the old one was removed.
             let Some(seq) = self.live_version(path, removed_at)? else { continue };
-            if seq <= newest
-                && self.live_version(path, seq - 1)?.is_none()
-                && self.live_version(&from, seq - 1)?.is_some()
-            {
+            if self.live_version(path, seq - 1)?.is_none() && self.live_version(&from, seq - 1)?.is_some() {
                 return Ok(Some(Arrival { seq, from }));
             }
         }
