@@ -1,5 +1,6 @@
 //! Each promise to users, checked through the real binary in a scratch home.
 
 mod capture;
+mod server;
 mod support;
 mod wiring;
