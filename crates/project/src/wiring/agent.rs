@@ -68,8 +68,13 @@ impl<'a> AgentWiring<'a> {
         self.sites(part).find(|site| match (scope, site.reach) {
             (Scope::Shared, reach) => reach == Reach::Shared,
             (Scope::Personal, Reach::Shared) => false,
-            (Scope::Personal, _) => !self.is_committed(site),
+            (Scope::Personal, _) => !self.is_committed(site) && !self.is_in_bare_repository(site),
         })
+    }
+
+    /// A bare repository has no main checkout, and agents load no settings from its folder.
+    fn is_in_bare_repository(&self, site: &Site) -> bool {
+        self.wiring.checkout.as_ref().is_some_and(|checkout| site.file.starts_with(&checkout.git_dir))
     }
 
     /// Whether the site is a file of the project that git tracks.

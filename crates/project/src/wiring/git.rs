@@ -1,4 +1,4 @@
-//! Keeps personal files out of git without changing any file that git tracks.
+//! What git means for wiring: which files may change, and how a personal one stays out of commits.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,6 +8,17 @@ use ctx_store::Checkout;
 use super::Result;
 use super::config_file::ConfigFile;
 use super::record::Record;
+
+/// The repository of a project. The store of a bare repository's worktrees is in the repository itself.
+pub fn repository_of(root: &Path) -> Option<Checkout> {
+    let is_bare = |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+    match root.ancestors().find(is_bare) {
+        Some(bare) => {
+            Some(Checkout { top: bare.to_owned(), main: bare.to_owned(), git_dir: bare.to_owned() })
+        }
+        None => Checkout::around(root),
+    }
+}
 
 /// Without git, nothing is tracked.
 pub fn is_tracked(file: &Path) -> bool {

@@ -99,7 +99,7 @@ pub struct Wiring {
 
 impl Wiring {
     pub fn new(layout: &Layout, machine: Machine) -> Wiring {
-        Wiring { layout: layout.clone(), checkout: Checkout::around(layout.root()), machine }
+        Wiring { layout: layout.clone(), checkout: git::repository_of(layout.root()), machine }
     }
 
     pub fn layout(&self) -> &Layout {
