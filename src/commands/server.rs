@@ -40,7 +40,7 @@ impl Storage {
 #[derive(clap::Args)]
 pub struct Serve {
     /// Address to listen on; `:PORT` means every interface, and port 0 any free port
-    #[arg(long, env = "CONTEXO_LISTEN_ADDR", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
+    #[arg(long, env = "CONTEXO_LISTEN_ADDR", value_name = "HOST:PORT", default_value_t)]
     listen_addr: ListenAddress,
     #[command(flatten)]
     storage: Storage,
@@ -69,7 +69,7 @@ impl Serve {
             tracing::warn!("other machines can connect, and this is plain HTTP; put a TLS proxy in front");
         }
         say!("Listening on http://{}", server.address());
-        server.run(database)?;
+        server.run(database);
         Ok(ExitCode::SUCCESS)
     }
 }

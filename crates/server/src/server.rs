@@ -6,19 +6,32 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
+use axum::serve::Listener;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
-use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use crate::{Database, Error, Result, api};
 
 /// How long requests under way may take once the server has been told to stop.
 const GRACE: Duration = Duration::from_secs(10);
+/// How long a connection may go without sending a request's headers. Clients and proxies give up
+/// an idle connection sooner, so they never reuse one just as it closes.
+const MAX_IDLE: Duration = Duration::from_secs(150);
 
 /// `HOST:PORT`, or `:PORT` for every IPv4 interface.
 #[derive(Debug, Clone)]
 pub struct ListenAddress(String);
+
+impl Default for ListenAddress {
+    fn default() -> ListenAddress {
+        ListenAddress("127.0.0.1:8080".to_owned())
+    }
+}
 
 impl FromStr for ListenAddress {
     type Err = &'static str;
@@ -28,6 +41,8 @@ impl FromStr for ListenAddress {
         {
             Some(("", port)) => Ok(ListenAddress(format!("{}:{port}", Ipv4Addr::UNSPECIFIED))),
             Some(_) => Ok(ListenAddress(given.to_owned())),
+            // Service managers pass on a variable that is not set as an empty one.
+            None if given.is_empty() => Ok(ListenAddress::default()),
             None => Err("write HOST:PORT, as in 127.0.0.1:8080, or :PORT for every interface"),
         }
     }
@@ -66,29 +81,33 @@ impl Server {
     }
 
     /// Serves until SIGINT or SIGTERM, then lets the requests under way finish.
-    pub fn run(self, database: Database) -> Result<()> {
-        let Server { listener, mut stop, runtime, .. } = self;
-        let listener = listener.tap_io(|connection| {
-            // Otherwise a reply's last bytes can wait 40 ms for an acknowledgement. It fails only if the client left.
-            let _ = connection.set_nodelay(true);
-        });
-        let (stop_accepting, stopped) = oneshot::channel::<()>();
-        let serving = axum::serve(listener, api::router(database))
-            .with_graceful_shutdown(async { stopped.await.unwrap_or_default() });
-        let deadline = async {
-            stop.next().await;
-            tracing::info!("stopping");
-            drop(stop_accepting);
-            // A second signal ends the wait.
-            let _ = tokio::time::timeout(GRACE, stop.next()).await;
-            tracing::warn!("closing connections that have not finished");
+    pub fn run(self, database: Database) {
+        self.runtime.block_on(serve(self.listener, database, self.stop));
+    }
+}
+
+/// `axum::serve` would do, but for a deadline on headers: it keeps a silent connection for ever.
+async fn serve(mut listener: TcpListener, database: Database, mut stop: StopSignals) {
+    let service = TowerToHyperService::new(api::router(database));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(MAX_IDLE);
+    let connections = GracefulShutdown::new();
+    loop {
+        let (stream, _) = tokio::select! {
+            // This `accept` waits out errors, such as too many open files.
+            accepted = Listener::accept(&mut listener) => accepted,
+            () = stop.next() => break,
         };
-        runtime.block_on(async {
-            tokio::select! {
-                served = serving => served.map_err(Error::Runtime),
-                () = deadline => Ok(()),
-            }
-        })
+        // Otherwise a reply's last bytes can wait 40 ms. It fails only if the client has left.
+        let _ = stream.set_nodelay(true);
+        tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service.clone())));
+    }
+    drop(listener);
+    tracing::info!("stopping");
+    tokio::select! {
+        () = connections.shutdown() => {}
+        // A second signal ends the wait.
+        _ = timeout(GRACE, stop.next()) => tracing::warn!("closing connections that have not finished"),
     }
 }
 
@@ -135,6 +154,7 @@ mod tests {
             (":8080", Some("0.0.0.0:8080")),
             ("localhost:0", Some("localhost:0")),
             ("[::1]:80", Some("[::1]:80")),
+            ("", Some("127.0.0.1:8080")),
             ("8080", None),
             ("localhost:99999", None),
             ("http://localhost:8080", None),
