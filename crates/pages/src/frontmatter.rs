@@ -60,10 +60,13 @@ impl Entry {
 
     /// The comments among the value's lines, which a new value must not erase.
     pub(crate) fn comments(&self) -> Vec<&str> {
-        if self.is_hashtags() && self.is_list() && self.yaml_list().is_none() {
+        let raw = self.raw_value();
+        // Where YAML does not read the value, a `#` is part of it.
+        if raw.len() > MAX_YAML_VALUE_BYTES
+            || (self.is_hashtags() && self.is_list() && self.yaml_list().is_none())
+        {
             return Vec::new();
         }
-        let raw = self.raw_value();
         let value = self.scalar().filter(|_| self.yaml_list().is_none()).unwrap_or_default();
         let is_unquoted =
             |before: &str| ['"', '\''].iter().all(|&quote| before.matches(quote).count().is_multiple_of(2));

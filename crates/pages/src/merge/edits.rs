@@ -1,83 +1,96 @@
-//! Cuts one side's hunks into the edits a writer made, and groups the edits of both sides.
+//! Cuts one side's hunks into the edits a writer made.
 //!
 //! A diff reports "reworded the last item and added another" as one hunk. Only when that is an edit
 //! and an insertion can the other side's insertion be seen to belong with the second.
 
-use std::ops::Range;
+use std::collections::{HashMap, HashSet};
 
+use super::align;
 use super::hunks::Hunk;
-use super::outline::{Kind, Line};
+use super::outline::{Line, has_words};
+use super::regions::Region;
 
-/// Pairing lines by likeness is quadratic, so larger hunks are paired by position alone.
-const MAX_PAIRS_COMPARED: usize = 4096;
-const MIN_LIKENESS_PERCENT: usize = 50;
+/// Our and their changes, as single rewritten lines, insertions and removals where they can be told apart.
+pub(super) fn split(region: &Region, base: &[Line], ours: &[Line], theirs: &[Line]) -> [Vec<Hunk>; 2] {
+    let our_insertions = Insertions::new(&split_side(region.ours.0, base, ours), ours);
+    let their_insertions = Insertions::new(&split_side(region.theirs.0, base, theirs), theirs);
+    [(region.ours, ours, their_insertions), (region.theirs, theirs, our_insertions)].map(
+        |(changes, side, rival)| {
+            let hunks: Vec<_> = changes.0.iter().flat_map(|hunk| rival.cut_out_of(hunk, side)).collect();
+            split_side(&hunks, base, side)
+        },
+    )
+}
 
-/// One side's hunks within a region.
-#[derive(Clone, Copy)]
-pub(super) struct Changes<'h>(pub &'h [Hunk]);
+/// Each line that one side inserted, and the base line that it went above.
+struct Insertions<'a> {
+    lines: HashSet<(&'a str, usize)>,
+    place_of_words: HashMap<&'a str, usize>,
+}
 
-impl Changes<'_> {
-    /// The side's lines that stand for `base`, which holds all these hunks; `None` without any.
-    pub fn span(self, base: &Range<usize>) -> Option<Range<usize>> {
-        let (first, last) = (self.0.first()?, self.0.last()?);
-        Some(
-            first.after.start - (first.before.start - base.start)
-                ..last.after.end + (base.end - last.before.end),
-        )
+impl<'a> Insertions<'a> {
+    fn new(edits: &[Hunk], side: &[Line<'a>]) -> Self {
+        let lines = (edits.iter().filter(|edit| edit.before.is_empty()))
+            .flat_map(|edit| side[edit.after.clone()].iter().map(|line| (line.text, edit.before.start)));
+        let place_of_words = lines.clone().filter(|(text, _)| has_words(text)).collect();
+        Insertions { lines: lines.collect(), place_of_words }
+    }
+
+    /// Adding an item and removing its neighbour looks like rewriting the neighbour. When this side
+    /// inserted that very item, the other side's `hunk` is cut so that it is an insertion there too.
+    fn cut_out_of(&self, hunk: &Hunk, side: &[Line]) -> Vec<Hunk> {
+        let Hunk { before, after } = hunk;
+        let shared = after.clone().find_map(|at| {
+            let place = *self.place_of_words.get(side[at].text)?;
+            (before.start..=before.end).contains(&place).then_some((at, place))
+        });
+        let Some((first, place)) = shared else { return vec![hunk.clone()] };
+        let is_shared = |at: &usize| self.lines.contains(&(side[*at].text, place));
+        let last = after.clone().rfind(|at| is_shared(at) && has_words(side[*at].text)).unwrap_or(first);
+        let start = first - (after.start..first).rev().take_while(is_shared).count();
+        let end = last + (last..after.end).take_while(is_shared).count();
+        vec![
+            Hunk { before: before.start..place, after: after.start..start },
+            Hunk { before: place..place, after: start..end },
+            Hunk { before: place..before.end, after: end..after.end },
+        ]
     }
 }
 
-/// A stretch of the base, with what each side did to it.
-pub(super) struct Region<'h> {
-    pub base: Range<usize>,
-    pub ours: Changes<'h>,
-    pub theirs: Changes<'h>,
-}
-
-/// Groups the hunks of both sides. `joins` says whether a region that ends at a base line takes in the next hunk.
-pub(super) fn regions<'h>(
-    ours: &'h [Hunk],
-    theirs: &'h [Hunk],
-    joins: impl Fn(usize, &Range<usize>) -> bool,
-) -> Vec<Region<'h>> {
-    let mut regions = Vec::new();
-    let mut rest = [ours, theirs];
-    let bounds = |hunk: &Hunk| (hunk.before.start, hunk.before.end);
-    while let Some((start, mut end)) = rest.iter().filter_map(|hunks| hunks.first()).map(bounds).min() {
-        let mut taken = [0, 0];
-        while let Some((side, next)) = (0..2).find_map(|side| {
-            let next = rest[side].get(taken[side])?;
-            (bounds(next) == (start, end) || joins(end, &next.before)).then_some((side, next))
-        }) {
-            taken[side] += 1;
-            end = end.max(next.before.end);
-        }
-        let [ours, theirs] = [0, 1].map(|side| Changes(&rest[side][..taken[side]]));
-        regions.push(Region { base: start..end, ours, theirs });
-        rest = [0, 1].map(|side| &rest[side][taken[side]..]);
-    }
-    regions
-}
-
-/// The same changes, as single rewritten lines, insertions and removals where they can be told apart.
-pub(super) fn split(changes: Changes, base: &[Line], side: &[Line]) -> Vec<Hunk> {
+fn split_side(hunks: &[Hunk], base: &[Line], side: &[Line]) -> Vec<Hunk> {
     let mut edits = Vec::new();
-    for hunk in changes.0 {
-        let (mut old_at, mut new_at) = (hunk.before.start, hunk.after.start);
-        for (old, new) in alike_pairs(&base[hunk.before.clone()], &side[hunk.after.clone()]) {
-            let (old, new) = (hunk.before.start + old, hunk.after.start + new);
-            split_unlike(Hunk { before: old_at..old, after: new_at..new }, base, side, &mut edits);
-            (old_at, new_at) = (old + 1, new + 1);
-            edits.push(Hunk { before: old..old_at, after: new..new_at });
-        }
-        let rest = Hunk { before: old_at..hunk.before.end, after: new_at..hunk.after.end };
-        split_unlike(rest, base, side, &mut edits);
+    for part in hunks.iter().flat_map(|hunk| align::around_rewordings(hunk, base, side)) {
+        split_unlike(part, base, side, &mut edits);
     }
+    // Insertions at one place are one insertion.
+    edits.dedup_by(|next, previous| {
+        let joins = next.before == previous.before;
+        if joins {
+            previous.after.end = next.after.end;
+        }
+        joins
+    });
     edits
 }
 
-/// Splits a hunk in which no new line resembles an old one.
+/// Splits a hunk by the position and kind of its lines, since their words tell no more.
 fn split_unlike(Hunk { mut before, mut after }: Hunk, base: &[Line], side: &[Line], edits: &mut Vec<Hunk>) {
+    // Blank lines have no words to reword.
+    if !before.is_empty() && base[before.clone()].iter().all(Line::is_blank) {
+        edits.push(Hunk { before: before.clone(), after: after.start..after.start });
+        before.start = before.end;
+    }
+    // A new section is no rewording of the text that it happens to replace.
+    if after.len() > before.len()
+        && !before.is_empty()
+        && !base[before.clone()].iter().any(Line::is_heading)
+        && let Some(heading) = after.clone().find(|&at| side[at].is_heading())
+    {
+        let start = heading - (after.start..heading).rev().take_while(|&at| side[at].is_blank()).count();
+        let section = Hunk { before: before.end..before.end, after: start..after.end };
+        split_unlike(Hunk { before, after: after.start..start }, base, side, edits);
+        return edits.push(section);
+    }
     // With fewer new lines than old, pairing them would be a guess at which one was removed.
     while !before.is_empty()
         && before.len() <= after.len()
@@ -99,43 +112,4 @@ fn split_unlike(Hunk { mut before, mut after }: Hunk, base: &[Line], side: &[Lin
     if !before.is_empty() || !after.is_empty() {
         edits.push(Hunk { before, after });
     }
-}
-
-/// The pairs of an old line and its rewording, in order, that are most alike in total.
-fn alike_pairs(old: &[Line], new: &[Line]) -> Vec<(usize, usize)> {
-    if !(1..=MAX_PAIRS_COMPARED).contains(&old.len().saturating_mul(new.len())) {
-        return Vec::new();
-    }
-    let mut best = vec![vec![0; new.len() + 1]; old.len() + 1];
-    for i in (0..old.len()).rev() {
-        for j in (0..new.len()).rev() {
-            best[i][j] =
-                (best[i + 1][j + 1] + likeness(&old[i], &new[j])).max(best[i + 1][j]).max(best[i][j + 1]);
-        }
-    }
-    let (mut pairs, mut i, mut j) = (Vec::new(), 0, 0);
-    while i < old.len() && j < new.len() {
-        let score = likeness(&old[i], &new[j]);
-        if score > 0 && best[i][j] == best[i + 1][j + 1] + score {
-            pairs.push((i, j));
-            (i, j) = (i + 1, j + 1);
-        } else if best[i][j] == best[i + 1][j] {
-            i += 1;
-        } else {
-            j += 1;
-        }
-    }
-    pairs
-}
-
-/// How much of two lines is their common start and end, in per cent; zero when that is little.
-fn likeness(old: &Line, new: &Line) -> usize {
-    if old.kind != new.kind || old.kind == Kind::Blank {
-        return 0;
-    }
-    let (old, new) = (old.text.as_bytes(), new.text.as_bytes());
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let percent = 200 * (start + end) / (old.len() + new.len());
-    if percent >= MIN_LIKENESS_PERCENT { percent } else { 0 }
 }

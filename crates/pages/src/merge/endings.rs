@@ -37,14 +37,10 @@ impl<'a> Normalized<'a> {
         let own_lines: Vec<_> = self.text.split_terminator('\n').collect();
         let ending = |line: &str| ["\r\n", "\n"].into_iter().find(|ending| line.ends_with(ending));
         let own: Vec<_> = self.original.split_inclusive('\n').map(ending).collect();
-        let mut endings = Vec::with_capacity(lines.len());
-        let mut at = 0;
-        for hunk in hunks::between(&own_lines, lines) {
-            endings.extend(&own[at..hunk.before.start]);
-            endings.resize(hunk.after.end, None);
-            at = hunk.before.end;
+        let mut endings = vec![None; lines.len()];
+        for (own_at, at) in hunks::matches(&own_lines, lines) {
+            endings[at] = own[own_at];
         }
-        endings.extend(&own[at..]);
         endings
     }
 }

@@ -3,6 +3,7 @@
 //! Many diffs are equally short, and which one is picked decides what merges and how. So this uses
 //! a port of git's own: Myers with its cost limits, then each hunk slid as far down as it goes.
 
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
 
@@ -25,6 +26,18 @@ pub(super) fn between<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<Hunk> {
     diff.hunks().map(|hunk| Hunk { before: widen(hunk.before), after: widen(hunk.after) }).collect()
 }
 
+/// The places, in `before` and in `after`, of all that is unchanged.
+pub(super) fn matches<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    for hunk in between(before, after) {
+        pairs.extend((old_at..hunk.before.start).zip(new_at..));
+        (old_at, new_at) = (hunk.before.end, hunk.after.end);
+    }
+    pairs.extend((old_at..before.len()).zip(new_at..));
+    pairs
+}
+
 /// Joins each hunk to the one before it where `is_bridged` says so of the `before` range between them.
 pub(super) fn coalesce(mut hunks: Vec<Hunk>, is_bridged: impl Fn(Range<usize>) -> bool) -> Vec<Hunk> {
     hunks.dedup_by(|next, previous| {
@@ -41,7 +54,7 @@ pub(super) fn coalesce(mut hunks: Vec<Hunk>, is_bridged: impl Fn(Range<usize>) -
 /// Every key of either sequence, as its places in `first` and in `second`. The order is that of
 /// `first`; a key that only `second` has comes as late as it can without passing the next shared one.
 pub(super) fn interleave<T: Hash + Eq>(first: &[T], second: &[T]) -> Vec<(Option<usize>, Option<usize>)> {
-    let mut unclaimed = std::collections::HashMap::<&T, Vec<usize>>::new();
+    let mut unclaimed = HashMap::<&T, Vec<usize>>::new();
     for (index, key) in first.iter().enumerate().rev() {
         unclaimed.entry(key).or_default().push(index);
     }

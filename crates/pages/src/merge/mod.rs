@@ -5,6 +5,7 @@
 //! Frontmatter merges by key. Nothing merges within a line, because two edits of one sentence can
 //! combine into something that neither writer meant.
 
+mod align;
 mod body;
 mod draft;
 mod edits;
@@ -14,6 +15,7 @@ mod keys;
 mod lists;
 mod markers;
 mod outline;
+mod regions;
 #[cfg(test)]
 mod tests;
 mod touching;
@@ -74,7 +76,7 @@ fn merge_pages(
 ) -> Merged {
     let (base, ours, theirs) = (base.map(Normalized::new), Normalized::new(ours), Normalized::new(theirs));
     let base_text = base.as_ref().map_or("", |base| &base.text);
-    let documents = [base_text, &ours.text, &theirs.text].map(Document::parse);
+    let documents = parse_together([base_text, &ours.text, &theirs.text]);
     let [base_body, our_body, their_body] = documents.each_ref().map(|document| document.body.as_str());
 
     let Merged { mut text, mut conflicts } = keys::merge(&documents, rivals);
@@ -86,6 +88,16 @@ fn merge_pages(
 
     // With no base there is no telling who changed the endings, and ours stand.
     Merged { text: endings::restore(&text, base.as_ref().unwrap_or(&theirs), &ours, &theirs), conflicts }
+}
+
+/// If a version's frontmatter is never closed, all are read as plain bodies. Otherwise the others'
+/// keys would form a second block above it, and hide a `private` in it.
+fn parse_together(texts: [&str; 3]) -> [Document; 3] {
+    let documents = texts.map(Document::parse);
+    if documents.iter().all(|document| document.unclosed_entries().is_empty()) {
+        return documents;
+    }
+    texts.map(|text| Document { body: text.to_owned(), ..Document::parse("") })
 }
 
 /// The outcome, unless each side made a change of its own.

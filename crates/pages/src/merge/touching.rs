@@ -4,16 +4,17 @@
 //! other. So do the lines of a paragraph or a code block, and those still conflict. List items,
 //! table rows, headings and whole paragraphs stand alone.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::draft::Draft;
-use super::edits::{self, Changes, Region};
 use super::hunks::Hunk;
-use super::outline::{self, Kind, Line, has_words, texts};
-use super::union;
+use super::outline::{Kind, Line, texts};
+use super::regions::{self, Changes, Region};
+use super::{edits, union};
 
-pub(super) struct Versions<'a> {
+/// The three bodies, read as Markdown.
+pub(super) struct Outlines<'a> {
     base: Vec<Line<'a>>,
     ours: Vec<Line<'a>>,
     theirs: Vec<Line<'a>>,
@@ -36,28 +37,24 @@ struct Step<'v, 'a> {
     only_removes: bool,
 }
 
-impl<'a> Versions<'a> {
-    pub fn new(bodies: [&'a str; 3], our_hunks: &[Hunk], their_hunks: &[Hunk]) -> Self {
-        let [base, ours, theirs] = bodies.map(outline::read);
+impl<'a> Outlines<'a> {
+    pub fn new([base, ours, theirs]: [Vec<Line<'a>>; 3], our_hunks: &[Hunk], their_hunks: &[Hunk]) -> Self {
         let our_removals: HashSet<_> = our_hunks.iter().flat_map(|hunk| hunk.before.clone()).collect();
         let both_removed: HashSet<_> = (their_hunks.iter().flat_map(|hunk| hunk.before.clone()))
             .filter(|at| our_removals.contains(at))
             .map(|at| base[at].text)
             .collect();
-        let contested_moves = (added(our_hunks, &ours).chain(added(their_hunks, &theirs)))
+        let contested_moves = (Changes(our_hunks).added(&ours).chain(Changes(their_hunks).added(&theirs)))
             .filter(|text| both_removed.contains(text))
             .collect();
-        Versions { base, ours, theirs, contested_moves }
+        Outlines { base, ours, theirs, contested_moves }
     }
 
     pub fn settle(&self, region: &Region, draft: &mut Draft<'a>) {
-        let our_edits = edits::split(region.ours, &self.base, &self.ours);
-        let their_edits = edits::split(region.theirs, &self.base, &self.theirs);
-        let overlaps = edits::regions(&our_edits, &their_edits, |end, next| next.start < end);
-        let mut steps: Vec<_> = overlaps.iter().map(|overlap| self.step(overlap)).collect();
-        drop_repeated_entries(&mut steps);
-        if self.has_contested_move(region) || repeats_a_line(&steps) {
-            let steps: Vec<_> = overlaps.iter().map(|overlap| self.step(overlap)).collect();
+        let [our_edits, their_edits] = edits::split(region, &self.base, &self.ours, &self.theirs);
+        let overlaps = regions::group(&our_edits, &their_edits, |end, next| next.start < end);
+        let steps: Vec<_> = overlaps.iter().map(|overlap| self.step(overlap)).collect();
+        if self.has_contested_move(region) || regions::repeat_a_line(&overlaps, &self.ours, &self.theirs) {
             return self.write_conflict(&steps, draft);
         }
 
@@ -86,8 +83,7 @@ impl<'a> Versions<'a> {
 
     fn has_contested_move(&self, region: &Region) -> bool {
         let removed = self.base[region.base.clone()].iter().map(|line| line.text);
-        let mut lines =
-            removed.chain(added(region.ours.0, &self.ours)).chain(added(region.theirs.0, &self.theirs));
+        let mut lines = removed.chain(region.ours.added(&self.ours)).chain(region.theirs.added(&self.theirs));
         !self.contested_moves.is_empty() && lines.any(|text| self.contested_moves.contains(text))
     }
 
@@ -112,56 +108,6 @@ impl<'a> Versions<'a> {
     }
 }
 
-/// The lines with words that `hunks` add.
-fn added<'a>(hunks: &[Hunk], side: &[Line<'a>]) -> impl Iterator<Item = &'a str> {
-    hunks
-        .iter()
-        .flat_map(|hunk| &side[hunk.after.clone()])
-        .map(|line| line.text)
-        .filter(|text| has_words(text))
-}
-
-/// A side that added an item and removed its neighbour seems to have rewritten the neighbour. If the
-/// other side added that item too, this takes it out of their insertion, so that it is kept once.
-fn drop_repeated_entries(steps: &mut [Step]) {
-    for at in 0..steps.len() {
-        if !steps[at].base.is_empty() {
-            continue;
-        }
-        let sides =
-            |step: Option<&Step<'_, '_>>| step.map(|step| (step.ours.is_some(), step.theirs.is_some()));
-        for neighbour in [at.wrapping_sub(1), at + 1] {
-            let (insertion, rewrite) = match sides(steps.get(neighbour)) {
-                Some((true, false)) => (steps[at].theirs, steps[neighbour].ours),
-                Some((false, true)) => (steps[at].ours, steps[neighbour].theirs),
-                _ => continue,
-            };
-            let (Some(insertion), Some(rewrite)) = (insertion, rewrite) else { continue };
-            let Some(new) = insertion.without_entries(rewrite.new) else { continue };
-            let edit = Some(Edit { new, ..insertion });
-            if steps[neighbour].ours.is_some() { steps[at].theirs = edit } else { steps[at].ours = edit }
-        }
-    }
-}
-
-/// Whether both sides add one line in different steps, so that taking every step would double it.
-fn repeats_a_line(steps: &[Step]) -> bool {
-    fn worded<'a>(edit: Option<Edit<'_, 'a>>) -> HashSet<&'a str> {
-        edit.iter().flat_map(|edit| edit.new).map(|line| line.text).filter(|text| has_words(text)).collect()
-    }
-    if steps.len() < 2 {
-        return false;
-    }
-    let mut added_by_us = HashMap::new();
-    steps.iter().filter(|step| !step.only_removes).any(|step| {
-        let (ours, theirs) = (worded(step.ours), worded(step.theirs));
-        ours.symmetric_difference(&theirs).any(|&text| {
-            let is_ours = ours.contains(text);
-            *added_by_us.entry(text).or_insert(is_ours) != is_ours
-        })
-    })
-}
-
 impl Step<'_, '_> {
     fn is_agreed(&self) -> bool {
         matches!((self.ours, self.theirs), (Some(ours), Some(theirs)) if ours.new == theirs.new)
@@ -184,7 +130,7 @@ impl Step<'_, '_> {
     }
 }
 
-impl<'v, 'a> Edit<'v, 'a> {
+impl Edit<'_, '_> {
     /// Whether the other side's edit, which begins where this one ends, can be taken along with it.
     fn can_precede(self, next: Edit) -> bool {
         let closes = |line: &Line| matches!(line.kind, Kind::Blank | Kind::Heading(_) | Kind::Underline);
@@ -211,15 +157,5 @@ impl<'v, 'a> Edit<'v, 'a> {
                     || removes(&|old| old.kind == Kind::Item && old.depth <= parents)
             }
         }
-    }
-
-    /// The new lines without the whole `entries` that they start or end with, if they do.
-    fn without_entries(self, entries: &[Line<'a>]) -> Option<&'v [Line<'a>]> {
-        let first = entries.first().filter(|first| first.is_entry())?;
-        let is_whole = |rest: &&[Line]| {
-            let next = rest.iter().find(|line| !line.is_blank());
-            next.is_none_or(|next| next.depth < first.depth || (next.is_entry() && next.depth == first.depth))
-        };
-        self.new.strip_prefix(entries).filter(is_whole).or_else(|| self.new.strip_suffix(entries))
     }
 }

@@ -218,8 +218,11 @@ impl<'a> Writer<'_, 'a> {
             && self.last.is_some_and(|last| (last.kind == Kind::Row) == (first.kind == Kind::Row));
         let fits = |gap: &&[Line]| !continues_list || gap.iter().all(|blank| blank.depth > 0);
         let gap = [&self.gap[..], part.before].into_iter().filter(fits).fold(&[][..], longer);
-        // Straight after an item, a paragraph would become part of it.
-        let needs_gap = gap.is_empty() && first.kind == Kind::Text && first.depth < last_depth;
+        // Straight after other text, a paragraph or an underlined heading would become part of it.
+        let is_underlined = first.is_heading() && !first.text.trim_start().starts_with('#');
+        let runs_on = (first.kind == Kind::Text && first.depth < last_depth)
+            || (is_underlined && self.last.is_some_and(|last| last.kind == Kind::Text || last.depth > 0));
+        let needs_gap = gap.is_empty() && runs_on;
         self.draft.keep(&if needs_gap { vec!["\n"] } else { texts(gap) });
         self.last = part.lines.last().copied();
         self.gap = part.after.to_vec();

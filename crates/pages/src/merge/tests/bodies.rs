@@ -30,6 +30,7 @@ fn keeps_both_sides_sections() {
         ["at the end", "a\n", "a\n\n## O\n\no\n", "a\n\n## T\n\nt\n", "a\n\n## T\n\nt\n\n## O\n\no\n"],
         ["in the middle", "a\n\n## Z\n", "a\n\n## O\no\n\n## Z\n", "a\n\n## T\nt\n\n## Z\n", "a\n\n## T\nt\n\n## O\no\n\n## Z\n"],
         ["item stays in its list", "- a\n", "- a\n- o\n", "- a\n\n## T\n- t\n", "- a\n- o\n\n## T\n- t\n"],
+        ["underlined heading stays one", "- a\n\n", "- a\n\n- o\n", "- a\n\nT\n--\n", "- a\n\n- o\n\nT\n--\n"],
         ["subsection stays in its section", "## A\n", "## A\n### O\n", "## A\n## T\n", "## A\n### O\n## T\n"],
         ["shared section once", "", "## S\ns\n## O\n", "## T\n## S\ns\n", "## T\n## S\ns\n## O\n"],
         ["one heading, two lists", "a\n", "a\n\n## N\n\n- o\n", "a\n\n## N\n\n- t\n", "a\n\n## N\n\n- t\n- o\n"],
@@ -63,6 +64,7 @@ fn takes_changes_that_only_touch() {
         ["item between removed ones", "- a\n- b\n", "", "- a\n- t\n- b\n", "- t\n"],
         ["edit and append against append", "- a\n", "- a!\n- o\n", "- a\n- t\n", "- a!\n- t\n- o\n"],
         ["same edit, then appends", "- a\n", "- A\n- o\n", "- A\n- t\n", "- A\n- t\n- o\n"],
+        ["same removal, then a section", "- a\n- b\n", "- a\n", "- a\n\n## T\n", "- a\n\n## T\n"],
         ["overlapping removals", "- a\n- b\n- c\n- d\n", "- c\n- d\n", "- a\n- d\n", "- d\n"],
         ["child under an edited item", "- a\n", "- A\n", "- a\n  - t\n", "- A\n  - t\n"],
         ["renamed heading", "## H\ntext\n", "## New\ntext\n", "## H\nText!\n", "## New\nText!\n"],
@@ -87,6 +89,16 @@ fn marks_true_conflicts_narrowly() {
         ["headings in a fence", "~~~\n~~~\n", "~~~\n# o\n~~~\n", "~~~\n# t\n~~~\n", "~~~\n<\n# o\n=\n# t\n>\n~~~\n"],
         ["child of a removed item", "- a\n- b\n", "- a\n", "- a\n- b\n  - t\n", "- a\n<\n=\n- b\n  - t\n>\n"],
         ["item in a removed section", "a\n## H\n- b\n", "a\n", "a\n## H\n- b\n- t\n", "a\n<\n=\n## H\n- b\n- t\n>\n"],
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn matching_blank_lines_move_no_text() {
+    check(&[
+        ["removed heading stays removed", "a\n\n## H\n\n- b\n", "a\n\n\no\n## H\n- b\n- o\n", "a\n\n\n- b\n- t\n", "a\n\n\no\n- b\n- t\n- o\n"],
+        ["one item on either side of a blank line", "- a\n\n- z\n", "- a\n- s\n\n- z\n- o\n", "- a\n\n- s\n- z\n- t\n", "- a\n\n- s\n\n- z\n- t\n- o\n"],
+        ["shared section stays single", "- a\n\nsome text\n", "- a\n- s\n\nsome text\n\n## S\n", "- a\n- s\n- t\n\nsome text!\n\n## S\n", "- a\n- s\n- t\n\nsome text!\n\n## S\n"],
     ]);
 }
 

@@ -69,6 +69,7 @@ fn leaves_exactly_one_block() {
         ["both add one", "x\n", "---\no: 1\n---\nx\n", "---\nt: 1\n---\nx\n", "---\no: 1\nt: 1\n---\nx\n"],
         ["one adds one", "x\n", "X\n", "---\nt: 1\n---\nx\n", "---\nt: 1\n---\nX\n"],
         ["one drops it", "---\na: 1\n---\nx\n", "x\n", "---\na: 1\n---\nX\n", "X\n"],
+        ["never closed", "---\na: 1\nb: 1\n---\n", "---\na: 1\nb: 1\nprivate: 1\n", "---\na: 2\nb: 1\n---\n", "---\na: 2\nb: 1\nprivate: 1\n"],
         ["dropped, and added to", "---\na: 1\n---\nx\n", "x\n", "---\na: 1\nt: 1\n---\nx\n", "---\nt: 1\n---\nx\n"],
     ]);
 }

@@ -1,5 +1,6 @@
 mod bodies;
 mod frontmatter;
+mod properties;
 
 use super::*;
 
