@@ -48,6 +48,10 @@ impl ShaPrefix {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    pub fn matches(&self, sha: Sha) -> bool {
+        sha.to_string().starts_with(&self.0)
+    }
 }
 
 impl From<Sha> for ShaPrefix {

@@ -5,6 +5,7 @@ mod dates;
 pub mod diff;
 pub mod frontmatter;
 mod hash;
+pub mod links;
 pub mod merge;
 mod page;
 mod path;

@@ -1,4 +1,21 @@
 //! The use cases of ctx. Each is written once and returns data; the command line and MCP print it.
 
+pub mod account;
 pub mod capture;
+pub mod describe;
+pub mod distill;
+pub mod drift;
+mod error;
+pub mod history;
+pub mod organize;
+mod project;
+pub mod push;
+pub mod read;
+mod setup;
+pub mod status;
 pub mod wiring;
+pub mod write;
+
+pub use error::{Error, Result};
+pub use project::{Environment, Project};
+pub use setup::{Initialized, init, purge};

@@ -32,6 +32,10 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
     platform::create_private_dir(path).during("create", path)
 }
 
+pub fn make_private(folder: &Path) -> Result<()> {
+    platform::make_private(folder).during("protect", folder)
+}
+
 /// Replaces a file atomically and durably. It keeps its mode, and a link keeps pointing at it.
 /// A new file is readable only by its owner.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -59,3 +59,12 @@ pub fn sync_file_system(folder: &Path) -> io::Result<bool> {
 pub fn sync_file_system(_folder: &Path) -> io::Result<bool> {
     Ok(false)
 }
+
+/// Takes away everyone else's rights to an existing folder.
+pub fn make_private(folder: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    #[cfg(not(unix))]
+    let _ = folder;
+    Ok(())
+}

@@ -69,3 +69,10 @@ pub enum Viewer {
     /// For an agent that does not name its session: one run of the MCP server.
     Process(String),
 }
+
+impl Viewer {
+    /// Whether the two can be one conversation. Without session ids, a restarted server cannot be told from a new one.
+    pub fn may_be(&self, other: &Viewer) -> bool {
+        self == other || matches!((self, other), (Viewer::Process(_), Viewer::Process(_)))
+    }
+}

@@ -43,6 +43,11 @@ impl<'a> DiskReplica<'a> {
     pub fn files(&self) -> &PageFiles {
         &self.files
     }
+
+    /// Gives up the right to sync.
+    pub fn into_files(self) -> PageFiles {
+        self.files
+    }
 }
 
 impl Replica for DiskReplica<'_> {

@@ -13,10 +13,10 @@ mod survey;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use ctx_pages::{ContentHash, PagePath};
+use ctx_pages::{ContentHash, PagePath, Sha};
 use ctx_store::{Draft, DraftMark, PageRecord, SyncState, Version};
 pub use pull::PullReport;
-pub use push::{PushOptions, PushReport};
+pub use push::{PushOptions, PushReport, SHOWN_CONFLICTS};
 pub use reconcile::{Arrival, TrueConflict};
 pub use survey::{Change, Hold, Survey};
 
@@ -44,6 +44,19 @@ impl<R: Replica> Engine<R> {
 
     pub fn replica(&self) -> &R {
         &self.replica
+    }
+
+    pub fn into_replica(self) -> R {
+        self.replica
+    }
+
+    /// Whether the remote has ever been heard from, so that it could have lost something.
+    pub fn has_synced(&self) -> bool {
+        self.known_head().is_some()
+    }
+
+    fn known_head(&self) -> Option<Sha> {
+        self.state.known_head.or(self.state.last_pull_sha)
     }
 
     /// Notes which remote is about to be used. Returns whether it replaces another, whose versions are forgotten.

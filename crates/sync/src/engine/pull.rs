@@ -39,7 +39,7 @@ impl<R: Replica> Engine<R> {
 
         let (mut after, mut done) = (None, 0);
         loop {
-            let known_head = self.state.known_head.or(self.state.last_pull_sha);
+            let known_head = self.known_head();
             let query = PullQuery { since, known_head, limit: Some(BATCH_PAGES), after };
             let mut reply = remote.pull(&query)?;
             if reply.reset {

@@ -16,6 +16,9 @@ const BATCH_BYTES: usize = 8 * 1024 * 1024;
 /// Each lost round means that a teammate's push landed, so this is only ever met in a stampede.
 const MAX_ROUNDS: usize = 200;
 
+/// An agent is shown this many of a push's conflicts, the first in its report, and the rest when it pushes again.
+pub const SHOWN_CONFLICTS: usize = 5;
+
 pub struct PushOptions<'a> {
     pub message: &'a str,
     /// Who is pushing, and when.
@@ -132,7 +135,7 @@ impl<R: Replica> Engine<R> {
             author_name: options.stamp.author.clone(),
             author_email: options.stamp.email.clone(),
             message: options.message.to_owned(),
-            known_head: self.state.known_head.or(self.state.last_pull_sha),
+            known_head: self.known_head(),
             exact: true,
             ..batch.request
         };
@@ -314,7 +317,8 @@ impl<R: Replica> Engine<R> {
             }
             Reconciled::Conflict(conflict) => {
                 self.state.conflicts.insert(path.clone(), conflict.theirs.sha);
-                if let Some(viewer) = options.viewer {
+                report.conflicts.retain(|earlier| earlier.path != *path);
+                if let Some(viewer) = options.viewer.filter(|_| report.conflicts.len() < SHOWN_CONFLICTS) {
                     self.record_mut(path)?.shown = Some(ShownConflict {
                         ancestor: conflict.ancestor.clone(),
                         theirs: conflict.theirs.clone(),
@@ -323,7 +327,6 @@ impl<R: Replica> Engine<R> {
                         rewritten: false,
                     });
                 }
-                report.conflicts.retain(|earlier| earlier.path != *path);
                 report.conflicts.push(*conflict);
             }
         }

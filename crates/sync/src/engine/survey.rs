@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ctx_pages::merge::first_marker_line;
-use ctx_pages::{ContentHash, Page, PagePath, check_content};
+use ctx_pages::{ContentHash, Page, PagePath, Sha, check_content};
 use ctx_store::{DraftMark, PageText, SyncState};
 use serde::Serialize;
 
@@ -48,6 +48,7 @@ pub struct Survey {
     pub removed: BTreeMap<PagePath, Option<PagePath>>,
     /// Synced pages whose file is gone without `ctx rm`. They stay on the remote.
     pub missing: BTreeSet<PagePath>,
+    pub last_pull_sha: Option<Sha>,
 }
 
 impl Survey {
@@ -58,7 +59,7 @@ impl Survey {
         read: impl Fn(&PagePath) -> ctx_store::Result<Option<PageText>>,
         base_text: impl Fn(&PagePath) -> Option<String>,
     ) -> Survey {
-        let mut survey = Survey::default();
+        let mut survey = Survey { last_pull_sha: state.last_pull_sha, ..Survey::default() };
         for path in paths {
             let Some(page) = read(&path).transpose() else { continue };
             match Change::of(&path, page, state, || base_text(&path)) {

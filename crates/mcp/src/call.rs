@@ -1,0 +1,61 @@
+//! What a tool or resource has to work with.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use ctx_pages::PagePath;
+use ctx_project::Project;
+use ctx_project::drift::Drift;
+use ctx_project::read::Shown;
+use ctx_store::Viewer;
+
+/// After the remote has failed to answer, reads go this long without asking it.
+const OFFLINE_PAUSE: Duration = Duration::from_secs(30);
+
+pub struct Call {
+    pub project: Project,
+    pub viewer: Viewer,
+    /// The name that the client gave itself.
+    pub client: String,
+    pub recollection: Arc<Recollection>,
+}
+
+/// What the server keeps from one call to the next.
+#[derive(Default)]
+pub struct Recollection {
+    seen: Mutex<HashMap<(PathBuf, PagePath), String>>,
+    offline_since: Mutex<Option<Instant>>,
+}
+
+impl Call {
+    /// The page as the agent last read or wrote it.
+    pub fn seen(&self, path: &PagePath) -> Option<String> {
+        lock(&self.recollection.seen).get(&self.key(path)).cloned()
+    }
+
+    pub fn mark_seen(&self, path: &PagePath, text: &str) {
+        lock(&self.recollection.seen).insert(self.key(path), text.to_owned());
+    }
+
+    pub fn drift(&self, page: &Shown) -> Option<Drift> {
+        let offline_since = &self.recollection.offline_since;
+        if lock(offline_since).is_some_and(|since| since.elapsed() < OFFLINE_PAUSE) {
+            return None;
+        }
+        let started = Instant::now();
+        let drift = self.project.drift(page);
+        // A refusal that comes at once costs nothing to repeat. Only a wait is worth avoiding.
+        *lock(offline_since) = (drift.is_err() && started.elapsed() > Duration::from_millis(200)).then(Instant::now);
+        drift.ok().flatten()
+    }
+
+    fn key(&self, path: &PagePath) -> (PathBuf, PagePath) {
+        (self.project.layout().root().to_owned(), path.clone())
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,116 @@
+//! Asks an agent to write down its reasoning.
+
+use ctx_project::distill::{Material, Pause};
+
+use super::buffer;
+use crate::quote;
+
+/// For each of the lists of pages.
+const LIST_BYTES: usize = 2_000;
+
+const TEMPLATE: &str = "\
+TEMPLATE (keep this order, and leave out a section that has nothing in it):
+
+  ## Decision
+  What was settled, in a sentence or two.
+  ## Why this approach
+  The constraints and the evidence that settled it.
+  ## Rejected alternatives
+  Each option that lost, and what ruled it out.
+  ## Path of inquiry
+  The questions that led here, in order.
+  ## Dead-ends
+  What was tried and failed, so that nobody tries it again.
+  ## Open questions
+  What is still unknown or unfinished.
+  ## Sources
+  The files, documents and links that were relied on.
+
+IMPORTANT: redact any API keys, tokens, passwords or PII. Teammates will read this page.";
+
+pub fn push_paused(pause: &Pause) -> String {
+    let Pause { suggested_slug: slug, material, .. } = pause;
+    let tags = quote::defuse(&serde_json::Value::from(pause.tags.iter().map(|tag| quote::inline(tag)).take(15).collect::<Vec<_>>()).to_string());
+    let pages: Vec<_> = pause.pages.iter().map(|path| format!("- {path} ({})", path.kind)).collect();
+    let entities: Vec<_> = pause.entities.iter().map(ToString::to_string).collect();
+    let entities = if entities.is_empty() { "none".to_owned() } else { listed(&entities, ", ") };
+    let session = match material {
+        Material::One(_) => "",
+        Material::Several(_) => "\n  session_id:   the session that you chose",
+    };
+    format!(
+        "<PUSH_PAUSED reason=distill_required>
+
+Nothing has been sent yet. These pages state conclusions, and the team also needs the reasoning behind them.
+Take the three steps in order.
+
+STEP 1 — call ctx_write_page with:
+  type:              \"source\"
+  slug:              \"{slug}\"   (a suggestion)
+  tags:              {tags}   (those of the pages in this batch)
+  reasoning_summary: the gist, on one line of at most 100 characters
+  body:              the TEMPLATE below, filled in from the BUFFER and from the current turn, which it lacks
+
+{TEMPLATE}
+
+STEP 2 — entity coverage: each system, service, library, product or database that the concept and analysis
+pages name should have a page under wiki/entities/. Write those that are missing with
+ctx_write_page(type=\"entity\"), and keep them short: purpose, where it lives in this project, gotchas, and links
+to related concepts. If none is missing, go on. Entity pages so far: {entities}
+
+STEP 3 — call ctx_push again with the same filters, and:
+  distill_done: true
+  source_slug:  \"{slug}\"   (or the slug that you used){session}
+
+That call adds the source page to the `sources:` of each concept and analysis page, pushes them together, and
+then archives the buffer. With a filter, give new entity pages a matching tag so that they go too.
+
+---
+
+PAGES being pushed in this batch:
+{}
+
+{}
+
+</PUSH_PAUSED>",
+        listed(&pages, "\n"),
+        turns(material),
+    )
+}
+
+pub fn capture_session(material: &Material, from_turn: Option<u64>) -> String {
+    match (material, from_turn) {
+        (Material::Several(_), _) => turns(material),
+        (Material::One(session), Some(first)) => buffer::from_turn(session, first),
+        (Material::One(_), None) => format!(
+            "To keep this session's reasoning, call ctx_write_page with type \"source\", a slug such as \
+             \"{}-TOPIC-reasoning\", a one-line reasoning_summary and a body that follows the template. \
+             To share it, call ctx_push with distill_done: true and source_slug.\n\n{TEMPLATE}\n\n{}",
+            jiff::Timestamp::now().strftime("%F"),
+            turns(material),
+        ),
+    }
+}
+
+fn turns(material: &Material) -> String {
+    match material {
+        Material::One(session) => format!("BUFFER (this session's turns, oldest first):\n{}", buffer::overview(session)),
+        Material::Several(sessions) => format!(
+            "BUFFER: several sessions are active, and ctx cannot tell which is yours. Choose it here, and call \
+             ctx_capture_session(session_id) for its turns.\n{}",
+            buffer::choices(sessions)
+        ),
+    }
+}
+
+/// As many slugs or paths as fit. They need no defusing, since they hold no sign but `-_./`.
+fn listed(items: &[String], separator: &str) -> String {
+    let mut spent = 0;
+    let fitting = items.iter().take_while(|item| {
+        spent += item.len() + 2;
+        spent <= LIST_BYTES
+    });
+    let shown = fitting.count();
+    let rest = (shown < items.len()).then(|| format!("and {} more, which ctx_read lists", items.len() - shown));
+    items[..shown].iter().cloned().chain(rest).collect::<Vec<_>>().join(separator)
+}

@@ -1,0 +1,12 @@
+//! The MCP server: tools, resources and the directives that they return. It decides nothing itself.
+
+mod arguments;
+mod call;
+mod directives;
+mod quote;
+mod reading;
+mod resources;
+mod server;
+mod tools;
+
+pub use server::{Launch, serve_stdio};

@@ -1,0 +1,106 @@
+//! Reading and writing pages.
+
+use anyhow::{Result, bail, ensure};
+use ctx_pages::Edit;
+use ctx_project::Error;
+use ctx_project::read::{Filter, PageName};
+use ctx_project::write::{Writer, page_path};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Effect, Kind, Tool, given, kind};
+use crate::call::Call;
+use crate::{quote, reading};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Read {
+    slug: Option<String>,
+    r#type: Option<Kind>,
+    /// Narrows the index
+    tag: Option<String>,
+    /// Commit id of an old version
+    version: Option<String>,
+    /// Where to read on from
+    offset: Option<usize>,
+}
+
+impl Tool for Read {
+    const NAME: &'static str = "ctx_read";
+    const DESCRIPTION: &'static str =
+        "Read one of the team's knowledge pages, or with no slug their index. Use it to learn why the code is as it is.";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, call: &Call) -> Result<String> {
+        let (kind, offset) = (kind(self.r#type), self.offset.unwrap_or(0));
+        match (given(self.slug), given(self.version)) {
+            (None, _) => reading::index(call, &Filter { tag: self.tag, kind }, offset),
+            (Some(slug), None) => reading::page(call, &PageName::new(&slug, kind), offset),
+            (Some(slug), Some(sha)) => reading::version(call, &PageName::new(&slug, kind), &sha.parse()?, offset),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WritePage {
+    /// Such as stripe-trials
+    slug: String,
+    /// concept: a decision; entity: a system or service; analysis: a comparison; source: a session's reasoning
+    r#type: Kind,
+    /// The whole Markdown body, in ## sections
+    body: String,
+    tags: Option<Vec<String>>,
+    /// Slugs
+    related: Option<Vec<String>>,
+    /// Slugs of source pages
+    sources: Option<Vec<String>>,
+    /// One line for the index
+    reasoning_summary: Option<String>,
+    author: Option<String>,
+    agent: Option<String>,
+}
+
+impl Tool for WritePage {
+    const NAME: &'static str = "ctx_write_page";
+    const DESCRIPTION: &'static str = "Save a decision or finding that later sessions will need. It stays local until ctx_push. \
+        To change a page, read it first: body replaces it, and fields left out are kept.";
+    const EFFECT: Effect = Effect::ChangesPagesHere;
+
+    fn run(self, call: &Call) -> Result<String> {
+        ensure!(!self.body.trim().is_empty(), "body is empty; send the page's whole text");
+        let path = page_path(&self.slug, self.r#type.0)?;
+        let edit = Edit {
+            body: Some(self.body),
+            author: given(self.author),
+            agent: given(self.agent),
+            sources: self.sources,
+            related: self.related,
+            tags: self.tags,
+            reasoning_summary: self.reasoning_summary,
+        };
+        let (seen, agent) = (call.seen(&path), given(Some(call.client.trim_end_matches("-mcp-client").to_owned())));
+        let writer = Writer { agent: agent.as_deref(), viewer: Some(&call.viewer), seen: seen.as_deref(), must_be_new: false };
+        let written = match call.project.write(&path, edit, &writer) {
+            Err(error @ Error::Stale { .. }) => {
+                let current = reading::page(call, &PageName::new(&path.to_string(), None), 0)?;
+                bail!("{error}. Merge your text with this, and write it again:\n{current}");
+            }
+            written => written?,
+        };
+        call.mark_seen(&path, &written.intended);
+
+        let mut lines = vec![match written.diff.as_ref().map(|diff| diff.summary()) {
+            None => format!("Wrote {path} (new)."),
+            Some(changes) if changes.is_empty() => format!("{path} already says that; nothing changed."),
+            Some(changes) => format!("Wrote {path} ({}).", quote::inline(&changes.join(", "))),
+        }];
+        if written.kept_unseen {
+            lines.push("The page had changed since you last saw it, and those changes were kept; ctx_read shows it.".into());
+        }
+        if written.redactions > 0 {
+            lines.push(format!("{} secret(s) were replaced by [REDACTED].", written.redactions));
+        }
+        lines.extend(written.not_remembered.map(|why| format!("No spare copy could be kept: {why}")));
+        lines.push("It is on this machine only until ctx_push.".into());
+        Ok(lines.join("\n"))
+    }
+}

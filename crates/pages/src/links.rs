@@ -1,0 +1,117 @@
+//! Mends the links to a page that has been renamed.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+
+use crate::frontmatter::Document;
+use crate::{PagePath, PageType, Slug};
+
+pub struct Rename<'a> {
+    pub from: &'a PagePath,
+    pub to: &'a Slug,
+    /// No other page has the old slug, so a link by slug alone means this one.
+    pub is_slug_unique: bool,
+}
+
+impl Rename<'_> {
+    /// `text`, a page of type `kind`, with its links mended. Code and plain prose are left alone.
+    pub fn mend(&self, kind: PageType, text: &str) -> String {
+        let mut document = Document::parse(text);
+        for key in ["related", "sources"] {
+            let items = document.get(key).map(|entry| entry.list()).unwrap_or_default();
+            let mended: Vec<_> =
+                items.into_iter().map(|item| self.retarget(kind, &item).unwrap_or(item)).collect();
+            document.set_list(key, &mended);
+        }
+        let successor = document.get("superseded_by").and_then(|entry| entry.scalar());
+        if let Some(mended) = successor.and_then(|slug| self.retarget(kind, &slug)) {
+            document.set_scalar("superseded_by", &mended);
+        }
+        let mut edits = self.edits(kind, &document.body);
+        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        for (range, target) in edits {
+            document.body.replace_range(range, &target);
+        }
+        document.render()
+    }
+
+    fn edits(&self, kind: PageType, body: &str) -> Vec<(Range<usize>, String)> {
+        let mut edits = Vec::new();
+        let mut consider = |span: Range<usize>, target: &str, comes_first: bool| {
+            let source = &body[span.clone()];
+            let at = if comes_first { source.find(target) } else { source.rfind(target) };
+            if let (Some(at), Some(mended)) = (at, self.retarget(kind, target)) {
+                edits.push((span.start + at..span.start + at + target.len(), mended));
+            }
+        };
+        let events = Parser::new_ext(body, Options::ENABLE_WIKILINKS).into_offset_iter();
+        for (_, definition) in events.reference_definitions().iter() {
+            consider(definition.span.clone(), &definition.dest, false);
+        }
+        for (event, span) in events {
+            if let Event::Start(
+                Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
+            ) = event
+            {
+                match link_type {
+                    LinkType::WikiLink { .. } => consider(span, &dest_url, true),
+                    LinkType::Inline | LinkType::Autolink => consider(span, &dest_url, false),
+                    _ => {}
+                }
+            }
+        }
+        edits
+    }
+
+    /// The link with the new slug in it, if it led to the renamed page.
+    fn retarget(&self, kind: PageType, link: &str) -> Option<String> {
+        let (target, fragment) = link.split_at(link.find('#').unwrap_or(link.len()));
+        let (folder, name) = target.split_at(target.rfind('/').map_or(0, |slash| slash + 1));
+        let (name, extension) = name.split_at(name.strip_suffix(".md").unwrap_or(name).len());
+        if Slug::from_title(&name.replace("%20", " ")).ok()?.folded() != self.from.slug.folded() {
+            return None;
+        }
+        let own_folder = self.from.kind.folder();
+        let leads_here = match folder.trim_start_matches(['.', '/']).trim_end_matches('/') {
+            "" if extension.is_empty() => self.is_slug_unique,
+            "" => self.is_slug_unique || kind == self.from.kind,
+            "ctx://wiki" => self.is_slug_unique && self.from.kind != PageType::Source,
+            "ctx://raw" => self.from.kind == PageType::Source,
+            other => own_folder.ends_with(other.trim_start_matches("contexo/")) && other.len() > "wiki".len(),
+        };
+        leads_here.then(|| format!("{folder}{}{extension}{fragment}", self.to))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mend(text: &str, is_slug_unique: bool) -> String {
+        let (from, to) = ("wiki/concepts/old.md".parse().unwrap(), "new".parse().unwrap());
+        Rename { from: &from, to: &to, is_slug_unique }.mend(PageType::Entity, text)
+    }
+
+    #[test]
+    fn mends_every_kind_of_link() {
+        let cases = [
+            ("[[old]] [[Old|the old way]] ![[old#Why]]", "[[new]] [[new|the old way]] ![[new#Why]]"),
+            ("[old.md](../concepts/old.md#why)", "[old.md](../concepts/new.md#why)"),
+            ("[a](wiki/concepts/old.md) <ctx://wiki/old>", "[a](wiki/concepts/new.md) <ctx://wiki/new>"),
+            ("[a][r]\n\n[r]: ../concepts/old.md\n", "[a][r]\n\n[r]: ../concepts/new.md\n"),
+            ("---\nrelated: [old, older]\n---\n", "---\nrelated:\n  - new\n  - older\n---\n"),
+            ("---\nsuperseded_by: old\n---\n", "---\nsuperseded_by: new\n---\n"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(mend(text, true), expected);
+        }
+    }
+
+    #[test]
+    fn leaves_what_does_not_lead_to_the_page() {
+        let text = "---\ntags: old\n---\nold `[[old]]` [[older]] [a](https://example.com/old.md) [b](../entities/old.md)\n";
+        assert_eq!(mend(text, true), text);
+        assert_eq!(mend("[[old]] [a](old.md)", false), "[[old]] [a](old.md)");
+    }
+}

@@ -1,0 +1,152 @@
+//! Where a project syncs, and as whom.
+
+use std::time::Duration;
+
+use ctx_store::{Config, ContexoLogin, Layout, Login, Logins, Stamp};
+use ctx_sync::wire::{INVITE_PREFIX, Joined, Member, Repo, RepoId};
+use ctx_sync::{HttpRemote, Server, ServerUrl};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{Environment, Error, Project, Result};
+
+#[derive(Debug, Serialize)]
+pub struct RemoteSettings {
+    pub server_url: Option<String>,
+    pub repo_id: Option<String>,
+}
+
+/// Checks a token with the server and keeps it. Returns the login and the repos that it reaches.
+pub fn login(
+    environment: &Environment,
+    url: &ServerUrl,
+    token: &str,
+    allow_http: bool,
+) -> Result<(Login, Vec<Repo>)> {
+    let mut login = Login { token: token.trim().to_owned(), allow_http, ..Login::default() };
+    let server = connect(url, &login, None)?;
+    let repos = server.repos()?;
+    // Contexo's shared keys reach the repos but belong to no user.
+    let user = server.me().unwrap_or_default();
+    (login.name, login.email) = (user.name, user.email);
+    Logins::new(&environment.user).set(&url.to_string(), Some(login.clone()))?;
+    Ok((login, repos))
+}
+
+/// Forgets the token for `url`. Returns whether there was one.
+pub fn logout(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl) -> Result<bool> {
+    let in_store = layout.filter(|layout| contexo_login(layout, url).is_ok_and(|login| login.is_some()));
+    in_store.map(ContexoLogin::remove).transpose()?;
+    Ok(Logins::new(&environment.user).set(&url.to_string(), None)? || in_store.is_some())
+}
+
+/// The login for `url`: the token in the environment, else the stored one.
+pub fn find_login(
+    environment: &Environment,
+    layout: Option<&Layout>,
+    url: &ServerUrl,
+) -> Result<Option<Login>> {
+    let stored = match (Logins::new(&environment.user).get(&url.to_string())?, layout) {
+        (None, Some(layout)) => contexo_login(layout, url)?,
+        (stored, _) => stored,
+    };
+    let Some(token) = &environment.token else { return Ok(stored) };
+    let allow_http = stored.is_some_and(|stored| stored.allow_http);
+    Ok(Some(Login { token: token.trim().to_owned(), allow_http, ..Login::default() }))
+}
+
+/// The server meant when none is named: the project's, else the only one that the user is logged in to.
+pub fn usual_server(environment: &Environment, layout: Option<&Layout>) -> Result<ServerUrl> {
+    let mut url = layout.map(Config::load).transpose()?.and_then(|config| config.server_url);
+    if url.is_none() {
+        url = <[String; 1]>::try_from(Logins::new(&environment.user).servers()?).ok().map(|[only]| only);
+    }
+    Ok(url.ok_or(Error::NotConfigured("no server is set"))?.parse()?)
+}
+
+pub fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
+    if login.token.starts_with(INVITE_PREFIX) {
+        return Err(Error::NotAToken(
+            "it is an invite key; log in with your own token, then run `ctx join KEY`",
+        ));
+    }
+    if login.token.is_empty() || !login.token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(Error::NotAToken(
+            "a token is one word; the server's operator makes one with `ctx admin token`",
+        ));
+    }
+    if url.is_cleartext() && !login.allow_http {
+        return Err(Error::Cleartext(url.clone()));
+    }
+    Ok(Server::new(url.clone(), &login.token, deadline))
+}
+
+fn contexo_login(layout: &Layout, url: &ServerUrl) -> Result<Option<Login>> {
+    let found =
+        ContexoLogin::load(layout)?.filter(|found| found.server_url.parse().ok().as_ref() == Some(url));
+    Ok(found.map(|found| found.login))
+}
+
+impl Project {
+    pub fn remote_settings(&self) -> Result<RemoteSettings> {
+        let Config { server_url, repo_id, .. } = Config::load(&self.layout)?;
+        Ok(RemoteSettings { server_url, repo_id })
+    }
+
+    /// Sets what is given, and keeps the rest.
+    pub fn set_remote(&self, url: Option<&ServerUrl>, repo: Option<&RepoId>) -> Result<()> {
+        let lock = ctx_store::lock_config(&self.layout)?;
+        let mut config = Config::load(&self.layout)?;
+        config.server_url = url.map(ServerUrl::to_string).or(config.server_url);
+        config.repo_id = repo.map(RepoId::to_string).or(config.repo_id);
+        config.save(&self.layout)?;
+        drop(lock);
+        // Opening the memory copies the settings there, so that they outlive `git clean`.
+        Ok(ctx_store::open_memory(&self.layout, &self.environment.user).map(drop)?)
+    }
+
+    /// Joins the repo that `key` invites to, and points the project at it.
+    pub fn join(&self, url: Option<ServerUrl>, key: &str) -> Result<Joined> {
+        let url = url.map_or_else(|| usual_server(&self.environment, Some(&self.layout)), Ok)?;
+        let joined = connect(&url, &self.login_for(&url)?, None)?.join(key.trim())?;
+        self.set_remote(Some(&url), Some(&joined.repo_id))?;
+        Ok(joined)
+    }
+
+    pub fn remove_member(&self, email: &str) -> Result<Member> {
+        let remote = self.remote()?;
+        let member =
+            remote.members()?.into_iter().find(|member| member.email.eq_ignore_ascii_case(email.trim()));
+        let member = member.ok_or_else(|| Error::NoSuchMember(email.to_owned()))?;
+        remote.remove_member(&member.user_id)?;
+        Ok(member)
+    }
+
+    pub fn remote(&self) -> Result<HttpRemote> {
+        self.remote_within(None)
+    }
+
+    pub(crate) fn remote_within(&self, deadline: Option<Duration>) -> Result<HttpRemote> {
+        let RemoteSettings { server_url, repo_id } = self.remote_settings()?;
+        let url = server_url.ok_or(Error::NotConfigured("no server is set"))?.parse()?;
+        let repo = repo_id.ok_or(Error::NotConfigured("no repo is set"))?.parse()?;
+        Ok(HttpRemote::new(connect(&url, &self.login_for(&url)?, deadline)?, repo))
+    }
+
+    /// The user as the server knows them, else as git does, at this moment.
+    pub(crate) fn stamp(&self) -> Stamp {
+        let url = self.remote_settings().ok().and_then(|settings| settings.server_url?.parse().ok());
+        let login = url.and_then(|url| self.login_for(&url).ok()).unwrap_or_default();
+        let or_git = |known: String, key| if known.is_empty() { self.git_setting(key) } else { Some(known) };
+        Stamp {
+            author: or_git(login.name, "user.name").unwrap_or_else(|| "unknown".to_owned()),
+            email: or_git(login.email, "user.email").unwrap_or_default(),
+            time: Timestamp::now(),
+        }
+    }
+
+    fn login_for(&self, url: &ServerUrl) -> Result<Login> {
+        find_login(&self.environment, Some(&self.layout), url)?
+            .ok_or(Error::NotConfigured("you are not logged in"))
+    }
+}

@@ -1,0 +1,300 @@
+//! The handshake by which an agent writes down its reasoning before its conclusions go to the team.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
+
+use ctx_pages::{Edit, Page, PagePath, PageType, Slug};
+use ctx_store::buffers::{Buffers, Record, SessionId};
+use ctx_store::{Fact, Viewer};
+use ctx_sync::{Hold, Replica};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::push::{Action, Push, Pushed};
+use crate::read::Filter;
+use crate::write::page_path;
+use crate::{Error, Project, Result};
+
+const PUSH_WINDOW: Duration = Duration::from_secs(6 * 3600);
+const REQUEST_WINDOW: Duration = Duration::from_secs(24 * 3600);
+/// Sessions last written this close together count as active at once.
+const OVERLAP: Duration = Duration::from_secs(15 * 60);
+/// Leaves room in a slug for the date and `-reasoning`.
+const TOPIC_BYTES: usize = 120;
+
+/// A session's pending turns.
+#[derive(Debug)]
+pub struct Session {
+    pub id: SessionId,
+    pub modified: SystemTime,
+    pub records: Vec<Record>,
+}
+
+impl Session {
+    pub fn turns(&self) -> impl DoubleEndedIterator<Item = &Record> {
+        self.records.iter().filter(|record| record.is_turn())
+    }
+
+    fn last_turn(&self) -> u64 {
+        self.turns().map(|record| record.turn).max().unwrap_or(0)
+    }
+}
+
+/// The raw material for a source page.
+#[derive(Debug)]
+pub enum Material {
+    One(Session),
+    /// The caller must say which is its own.
+    Several(Vec<Session>),
+}
+
+#[derive(Debug, Default)]
+pub struct AgentPush {
+    pub filter: Filter,
+    pub message: Option<String>,
+    pub no_distill: bool,
+    pub distill_done: bool,
+    pub source_slug: Option<String>,
+    pub session_id: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Pause {
+    pub suggested_slug: String,
+    pub tags: Vec<String>,
+    pub pages: Vec<PagePath>,
+    /// The entity pages that exist already.
+    pub entities: Vec<Slug>,
+    pub material: Material,
+}
+
+pub enum Outcome {
+    Paused(Pause),
+    Sent(Pushed),
+}
+
+/// The turns that agents have been shown. Only those are archived, and later ones stay pending.
+#[derive(Default, Serialize, Deserialize)]
+struct Offers(BTreeMap<SessionId, Offer>);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Offer {
+    through_turn: u64,
+    to: Viewer,
+    at: Timestamp,
+    /// The page that distils them, while the push that carries it has yet to succeed.
+    source: Option<PagePath>,
+}
+
+impl Fact for Offers {
+    const NAME: &'static str = "distill_offers";
+}
+
+impl Project {
+    pub fn push_as_agent(&self, request: AgentPush, viewer: &Viewer) -> Result<Outcome> {
+        let mut push = self.plan_push(request.filter, Some(viewer))?;
+        let named = request.session_id.as_deref().filter(|id| !id.is_empty());
+        let mut distilled = None;
+        if request.distill_done {
+            let slug =
+                request.source_slug.filter(|slug| !slug.trim().is_empty()).ok_or(Error::NoSourceSlug)?;
+            let source = page_path(&slug, PageType::Source)?;
+            if push.text(&source).is_none() {
+                return Err(Error::NoSourcePage { slug: source.slug.to_string() });
+            }
+            distilled = self.note_distilled(named, viewer, &source)?;
+            link_source(&mut push, source)?;
+        } else if !request.no_distill
+            && !self.environment.is_distill_disabled
+            && let Some(first) = conclusions(&push).first()
+            && let Some(material) = self.material(named, viewer, PUSH_WINDOW)?
+        {
+            match self.unfinished(&material)?.filter(|(_, source)| push.text(source).is_some()) {
+                Some((turns, source)) => {
+                    distilled = Some(turns);
+                    link_source(&mut push, source)?;
+                }
+                None => {
+                    self.offer(&material, viewer)?;
+                    return Ok(Outcome::Paused(pause(&push, first, material)));
+                }
+            }
+        }
+
+        let pushed = push.send(request.message.as_deref(), "agent", &mut |_, _| {})?;
+        if let Some((session, through_turn)) = distilled.filter(|_| pushed.is_complete()) {
+            Buffers::new(&self.layout).archive(&session, through_turn)?;
+            self.memory()?.update_fact(|offers: &mut Offers| drop(offers.0.remove(&session)))?;
+        }
+        Ok(Outcome::Sent(pushed))
+    }
+
+    /// The turns to distil on request: the named session's, else the caller's, else the latest.
+    pub fn capture_session(&self, named: Option<&str>, viewer: &Viewer) -> Result<Option<Material>> {
+        let material = match self.material(named.filter(|id| !id.is_empty()), viewer, REQUEST_WINDOW)? {
+            None => self.latest(REQUEST_WINDOW)?,
+            own => own,
+        };
+        material.iter().try_for_each(|material| self.offer(material, viewer))?;
+        Ok(material)
+    }
+
+    fn material(&self, named: Option<&str>, viewer: &Viewer, window: Duration) -> Result<Option<Material>> {
+        let find = |id: &SessionId, window| Ok::<_, Error>(self.sessions(window, |other| other == id)?.pop());
+        if let Some(id) = named {
+            let session = find(&SessionId::new(id), Duration::MAX)?
+                .ok_or_else(|| Error::NoSuchBuffer(id.to_owned()))?;
+            return Ok(Some(Material::One(session)));
+        }
+        if let Viewer::Session(id) = viewer
+            && let id = SessionId::new(id)
+            && !Buffers::new(&self.layout).is_superseded(&id)
+        {
+            return Ok(find(&id, window)?.map(Material::One));
+        }
+        self.latest(window)
+    }
+
+    fn latest(&self, window: Duration) -> Result<Option<Material>> {
+        let buffers = Buffers::new(&self.layout);
+        let mut sessions = self.sessions(window, |_| true)?;
+        let Some(newest) = sessions.first().map(|session| (session.id.clone(), session.modified)) else {
+            return Ok(None);
+        };
+        sessions.retain(|session| {
+            let overlaps = newest.1.duration_since(session.modified).is_ok_and(|gap| gap <= OVERLAP);
+            session.id == newest.0 || (overlaps && !buffers.is_superseded(&session.id))
+        });
+        Ok(if sessions.len() > 1 {
+            Some(Material::Several(sessions))
+        } else {
+            sessions.pop().map(Material::One)
+        })
+    }
+
+    /// The wanted sessions that have a turn and were written within `window`, newest first.
+    fn sessions(&self, window: Duration, is_wanted: impl Fn(&SessionId) -> bool) -> Result<Vec<Session>> {
+        let buffers = Buffers::new(&self.layout);
+        let mut sessions = Vec::new();
+        for pending in buffers.pending()? {
+            if is_wanted(&pending.session) && pending.modified.elapsed().unwrap_or_default() <= window {
+                let records = buffers.records(&pending.session)?;
+                sessions.push(Session { id: pending.session, modified: pending.modified, records });
+            }
+        }
+        sessions.retain(|session| session.turns().next().is_some());
+        Ok(sessions)
+    }
+
+    fn offer(&self, material: &Material, viewer: &Viewer) -> Result<()> {
+        let Material::One(session) = material else { return Ok(()) };
+        self.keep_offer(&session.id, Offer::new(session, viewer))
+    }
+
+    fn keep_offer(&self, session: &SessionId, offer: Offer) -> Result<()> {
+        Ok(self.memory()?.update_fact(|offers: &mut Offers| {
+            offers.0.retain(|_, old| offer.at.duration_since(old.at).unsigned_abs() < REQUEST_WINDOW);
+            offers.0.insert(session.clone(), offer);
+        })?)
+    }
+
+    /// Works out which turns `source` distils, and remembers that until its push succeeds.
+    fn note_distilled(
+        &self,
+        named: Option<&str>,
+        viewer: &Viewer,
+        source: &PagePath,
+    ) -> Result<Option<(SessionId, u64)>> {
+        let offers: Offers = self.memory()?.fact()?.unwrap_or_default();
+        let fitting = offers.0.into_iter().filter(|(session, offer)| match named {
+            Some(id) => *session == SessionId::new(id),
+            None => viewer.may_be(&offer.to),
+        });
+        let (session, offer) = match fitting.max_by_key(|(_, offer)| (offer.to == *viewer, offer.at)) {
+            Some(offered) => offered,
+            None => {
+                let Some(Material::One(session)) = self.material(named, viewer, PUSH_WINDOW)? else {
+                    return Ok(None);
+                };
+                (session.id.clone(), Offer::new(&session, viewer))
+            }
+        };
+        let through_turn = offer.through_turn;
+        self.keep_offer(&session, Offer { source: Some(source.clone()), ..offer })?;
+        Ok(Some((session, through_turn)))
+    }
+
+    /// The source page that distils all of `material` already, from a push that did not go through.
+    fn unfinished(&self, material: &Material) -> Result<Option<((SessionId, u64), PagePath)>> {
+        let Material::One(session) = material else { return Ok(None) };
+        let offer = self.memory()?.fact::<Offers>()?.and_then(|mut offers| offers.0.remove(&session.id));
+        let source =
+            offer.filter(|offer| offer.through_turn == session.last_turn()).and_then(|offer| offer.source);
+        Ok(source.map(|source| ((session.id.clone(), session.last_turn()), source)))
+    }
+}
+
+impl Offer {
+    fn new(session: &Session, viewer: &Viewer) -> Offer {
+        Offer { through_turn: session.last_turn(), to: viewer.clone(), at: Timestamp::now(), source: None }
+    }
+}
+
+fn written_pages<'a>(push: &'a Push) -> impl Iterator<Item = &'a PagePath> {
+    push.plan
+        .actions
+        .iter()
+        .filter(|(_, action)| matches!(action, Action::New | Action::Edit))
+        .map(|(path, _)| path)
+}
+
+/// The concept and analysis pages in the batch.
+fn conclusions(push: &Push) -> Vec<PagePath> {
+    written_pages(push).filter(|path| path.kind.needs_reasoning()).cloned().collect()
+}
+
+fn pause(push: &Push, first: &PagePath, material: Material) -> Pause {
+    let pages: Vec<_> = written_pages(push).cloned().collect();
+    let mut tags = BTreeMap::new();
+    for tag in pages.iter().filter_map(|path| push.text(path)).flat_map(|text| Page::parse(&text).meta().tags)
+    {
+        tags.entry(tag.to_lowercase()).or_insert(tag);
+    }
+    let existing = push.engine.replica().paths();
+    let topic = &first.slug.as_str()[..first.slug.as_str().floor_char_boundary(TOPIC_BYTES)];
+    let usual = format!("{}-{topic}-reasoning", Timestamp::now().strftime("%F"));
+    // A second push on the same day must not be steered into replacing the first one's reasoning.
+    let is_free = |slug: &String| {
+        !existing.iter().any(|path| path.kind == PageType::Source && path.slug.as_str() == slug)
+    };
+    let suggested_slug =
+        std::iter::once(usual.clone()).chain((2..).map(|number| format!("{usual}-{number}"))).find(is_free);
+    Pause {
+        suggested_slug: suggested_slug.unwrap_or(usual),
+        tags: tags.into_values().collect(),
+        pages,
+        entities: existing
+            .into_iter()
+            .filter(|path| path.kind == PageType::Entity)
+            .map(|path| path.slug)
+            .collect(),
+        material,
+    }
+}
+
+/// Names `source` in each page that it explains, and adds it to the batch.
+fn link_source(push: &mut Push, source: PagePath) -> Result<()> {
+    let is_private = push.engine.change(&source).is_some_and(|change| change.hold == Some(Hold::Private));
+    let slug = source.slug.to_string();
+    for path in conclusions(push).into_iter().filter(|_| !is_private) {
+        push.engine.edit(&path, |text| {
+            let mut page = Page::parse(text);
+            let sources = [page.meta().sources, vec![slug.clone()]].concat();
+            page.apply(&path, &Edit { sources: Some(sources), ..Edit::default() }, Timestamp::now());
+            page.render()
+        })?;
+    }
+    push.engine.save()?;
+    push.companion = Some(source);
+    push.replan()
+}

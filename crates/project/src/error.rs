@@ -1,0 +1,72 @@
+//! Each message names the cause and the next step, in words that suit a person and an agent alike.
+
+use std::path::PathBuf;
+
+use ctx_pages::{ContentError, NameError, PagePath};
+use ctx_sync::wire::NotARepoId;
+use ctx_sync::{NotAServerUrl, RemoteError, ServerUrl};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] ctx_store::Error),
+    #[error(transparent)]
+    Sync(#[from] ctx_sync::Error),
+    #[error(transparent)]
+    Remote(#[from] RemoteError),
+    #[error(transparent)]
+    Name(#[from] NameError),
+    #[error(transparent)]
+    ServerUrl(#[from] NotAServerUrl),
+    #[error(transparent)]
+    RepoId(#[from] NotARepoId),
+
+    #[error("{} is your home folder or above it, so every project would share one store; run `ctx init` inside a project", .0.display())]
+    InitInHome(PathBuf),
+    #[error(
+        "server not configured (run 'ctx remote set <url>', 'ctx remote set-repo <id>', 'ctx auth login'): {0}"
+    )]
+    NotConfigured(&'static str),
+    #[error(
+        "{0} is plain HTTP, so anyone on the network could read the token; use https://, or run `ctx login --allow-http`"
+    )]
+    Cleartext(ServerUrl),
+    #[error("that is not a token: {0}")]
+    NotAToken(&'static str),
+    #[error("{0} is not a member of this repo; `ctx members` lists them")]
+    NoSuchMember(String),
+
+    #[error("no page named {name:?}{hint}")]
+    NoSuchPage { name: String, hint: String },
+    #[error("several pages are named {name:?}; give the type or the whole path: {paths}")]
+    Ambiguous { name: String, paths: String },
+    #[error("{0} already exists; edit it, or choose another slug")]
+    Exists(PagePath),
+    #[error("{path} was not written: {cause}")]
+    Content { path: PagePath, cause: ContentError },
+    #[error("the slug looks like a secret; choose another")]
+    SecretSlug,
+    #[error("{path} was not written: it has changed since you read it, in the lines that you changed too")]
+    Stale { path: PagePath },
+    #[error(
+        "{0} has edits that were never pushed, and restoring would erase them; push them first, or pass --force"
+    )]
+    Unpushed(PagePath),
+    #[error("{0} is here and has no edits to undo; pass --to with a commit from `ctx history`")]
+    NothingToRestore(PagePath),
+    #[error("the remote has no such version of {0}; `ctx history` lists its versions")]
+    NoSuchVersion(PagePath),
+    #[error("{0} has no history on the remote; push it first, or see it with `ctx diff --local`")]
+    NoHistory(PagePath),
+
+    #[error("distill_done=true requires source_slug (the slug of the source page that you wrote)")]
+    NoSourceSlug,
+    #[error(
+        "distill_done set but source page {slug:?} not found at raw/sessions/{slug}.md; write it with ctx_write_page(type=\"source\")"
+    )]
+    NoSourcePage { slug: String },
+    #[error("no pending capture buffer for session {0:?}; `ctx capture status` lists them")]
+    NoSuchBuffer(String),
+}

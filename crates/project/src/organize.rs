@@ -1,0 +1,92 @@
+//! Removes, renames and restores pages. The team gets each change at the next push.
+
+use ctx_pages::links::Rename;
+use ctx_pages::{Page, PagePath, ShaPrefix};
+use ctx_store::SyncState;
+use ctx_sync::{Remote, Replica};
+
+use crate::read::PageName;
+use crate::write::page_path;
+use crate::{Error, Project, Result};
+
+const HISTORY_DEPTH: usize = 50;
+
+pub struct Removed {
+    pub path: PagePath,
+    pub is_shared: bool,
+}
+
+pub struct Moved {
+    pub from: PagePath,
+    pub to: PagePath,
+    /// The pages whose links now lead to the new name.
+    pub mended: Vec<PagePath>,
+    /// The pages that could not be checked for links, and why.
+    pub skipped: Vec<String>,
+}
+
+impl Project {
+    pub fn remove(&self, name: &PageName) -> Result<Removed> {
+        let mut engine = self.engine()?;
+        let state = SyncState::load(&self.layout)?;
+        let path = name.find(engine.replica().files().paths().chain(state.page_shas.keys()))?;
+        Ok(Removed { is_shared: engine.remove(&path)?, path })
+    }
+
+    pub fn rename(&self, name: &PageName, new_slug: &str) -> Result<Moved> {
+        let mut engine = self.engine()?;
+        let survey = engine.survey()?;
+        let paths = engine.replica().paths();
+        let from = name.find(paths.iter())?;
+        let to = page_path(new_slug, from.kind)?;
+        if survey.has(&to) || survey.missing.contains(&to) {
+            return Err(Error::Exists(to));
+        }
+        engine.rename(&from, &to)?;
+        engine.edit(&to, |text| {
+            let mut page = Page::parse(text);
+            page.set_path(&to);
+            page.render()
+        })?;
+
+        let is_slug_unique =
+            paths.iter().filter(|path| path.slug.folded() == from.slug.folded()).count() == 1;
+        let rename = Rename { from: &from, to: &to.slug, is_slug_unique };
+        let (mut mended, mut skipped) = (Vec::new(), Vec::new());
+        for path in engine.replica().paths() {
+            match engine.edit(&path, |text| rename.mend(path.kind, text)) {
+                Ok(is_changed) => mended.extend(is_changed.then_some(path)),
+                Err(error) => skipped.push(error.to_string()),
+            }
+        }
+        engine.save()?;
+        Ok(Moved { from, to, mended, skipped })
+    }
+
+    /// Brings back a page that is gone, undoes its unpushed edits, or with `to` returns it to an old version.
+    pub fn restore(&self, name: &PageName, to: Option<&ShaPrefix>, force: bool) -> Result<PagePath> {
+        let path = self.find_anywhere(name)?;
+        let mut engine = self.engine()?;
+        let is_here = engine.replica().read(&path)?.is_some();
+        match (engine.change(&path), to) {
+            (Some(_), _) if !force => return Err(Error::Unpushed(path)),
+            (None, None) if is_here => return Err(Error::NothingToRestore(path)),
+            (None, None) if engine.restore_missing(&path)? => return Ok(engine.save().map(|()| path)?),
+            _ => {}
+        }
+        let text = match (to, engine.base_text(&path)?) {
+            (Some(sha), _) => self.remote()?.version(&path, sha)?,
+            (None, Some(base)) => Some(base),
+            (None, None) => {
+                let remote = self.remote()?;
+                let last = remote.history(&path, HISTORY_DEPTH)?.into_iter().find(|commit| !commit.removed);
+                last.map(|commit| remote.version(&path, &commit.sha.into())).transpose()?.flatten()
+            }
+        };
+        let mut page = Page::parse(&text.ok_or_else(|| Error::NoSuchVersion(path.clone()))?);
+        // A version from before a rename names its old slug.
+        page.set_path(&path);
+        engine.put(&path, &page.render())?;
+        Ok(path)
+    }
+}

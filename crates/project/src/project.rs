@@ -1,0 +1,78 @@
+//! One project, opened for one command or tool call.
+
+use std::cell::OnceCell;
+use std::env;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use ctx_store::{Layout, Memory, UserDirs};
+use ctx_sync::{DiskReplica, Engine};
+
+use crate::Result;
+
+/// Long enough for another process's push or pull of thousands of pages.
+const SYNC_PATIENCE: Duration = Duration::from_secs(45);
+
+/// What the process's environment says, read once at the edge.
+#[derive(Clone)]
+pub struct Environment {
+    pub user: UserDirs,
+    pub token: Option<String>,
+    pub is_distill_disabled: bool,
+    pub is_drift_disabled: bool,
+}
+
+impl Environment {
+    pub fn from_process() -> Result<Environment> {
+        let is_set = |name| env::var_os(name).is_some_and(|value| value == "1");
+        Ok(Environment {
+            user: UserDirs::from_environment()?,
+            token: env::var("CONTEXO_TOKEN").ok().filter(|token| !token.trim().is_empty()),
+            is_distill_disabled: is_set("CONTEXO_DISTILL_DISABLE"),
+            is_drift_disabled: is_set("CONTEXO_DRIFT_DISABLE"),
+        })
+    }
+}
+
+pub struct Project {
+    pub(crate) layout: Layout,
+    pub(crate) environment: Environment,
+    memory: OnceCell<Memory>,
+}
+
+impl Project {
+    pub fn new(layout: Layout, environment: Environment) -> Project {
+        Project { layout, environment, memory: OnceCell::new() }
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Opened on first use. Reading pages must work without it, as in an agent's sandbox.
+    pub(crate) fn memory(&self) -> Result<&Memory> {
+        if let Some(memory) = self.memory.get() {
+            return Ok(memory);
+        }
+        let memory = ctx_store::open_memory(&self.layout, &self.environment.user)?;
+        Ok(self.memory.get_or_init(|| memory))
+    }
+
+    /// The right to sync, once any other process has finished.
+    pub(crate) fn engine(&self) -> Result<Engine<DiskReplica<'_>>> {
+        self.engine_within(SYNC_PATIENCE)
+    }
+
+    pub(crate) fn engine_within(&self, patience: Duration) -> Result<Engine<DiskReplica<'_>>> {
+        Ok(Engine::open(DiskReplica::open(&self.layout, self.memory()?, patience)?)?)
+    }
+
+    /// One of git's settings, such as `user.name`.
+    pub(crate) fn git_setting(&self, key: &str) -> Option<String> {
+        let mut git = Command::new("git");
+        let output =
+            git.args(["config", "--get", key]).current_dir(self.layout.root()).stdin(Stdio::null()).output();
+        let value = String::from_utf8_lossy(&output.ok()?.stdout).trim().to_owned();
+        (!value.is_empty()).then_some(value)
+    }
+}
