@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Context, capture, server, wiring};
+use crate::commands::{Context, account, capture, history, init, mcp, pages, server, sync, team, wiring};
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
 #[derive(Parser)]
@@ -21,12 +21,36 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Create the store for this project and connect your agents to it
+    Init(init::Init),
+    #[command(flatten)]
+    Pages(pages::Command),
+    /// Send changed pages to the team
+    Push(sync::Push),
+    /// Fetch the team's pages, merging them with your edits
+    Pull(sync::Pull),
+    #[command(flatten)]
+    History(history::Command),
+    /// Choose or show where this project syncs
+    #[command(subcommand)]
+    Remote(account::Remote),
+    /// Keep a token for a team server
+    Login(account::Login),
+    /// Forget the token for a team server
+    Logout(account::Server),
+    /// Log in, log out, or check your token
+    #[command(subcommand)]
+    Auth(account::Auth),
+    #[command(flatten)]
+    Team(team::Command),
     /// Look at the buffers in which hooks record each turn
     #[command(subcommand)]
     Capture(capture::Command),
     /// Install, remove or check the hooks that capture turns
     #[command(subcommand)]
     Hooks(wiring::Action),
+    /// Serve MCP on stdin and stdout, or install, remove or check that server
+    Mcp(mcp::Mcp),
     /// Remove ctx from every agent's settings for this project
     Detach(wiring::Detach),
     /// Run the team server
@@ -34,17 +58,36 @@ enum Command {
     /// Administer the team server, on its machine and with its settings
     #[command(subcommand)]
     Admin(server::Admin),
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Cli {
     pub fn run(self) -> Result<ExitCode> {
         let context = Context { root: self.root };
         match self.command {
+            Command::Init(command) => command.run(&context),
+            Command::Pages(command) => command.run(&context),
+            Command::Push(command) => command.run(&context),
+            Command::Pull(command) => command.run(&context),
+            Command::History(command) => command.run(&context),
+            Command::Remote(command) => command.run(&context),
+            Command::Login(command) => command.run(&context),
+            Command::Logout(server) => server.logout(&context),
+            Command::Auth(command) => command.run(&context),
+            Command::Team(command) => command.run(&context),
             Command::Capture(command) => command.run(&context),
             Command::Hooks(action) => action.run_for_hooks(&context),
+            Command::Mcp(command) => command.run(&context),
             Command::Detach(command) => command.run(&context),
             Command::Serve(command) => command.run(),
             Command::Admin(command) => command.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "ctx", &mut script);
+                crate::output::say!("{}", String::from_utf8_lossy(&script).trim_end());
+                Ok(ExitCode::SUCCESS)
+            }
         }
     }
 }

@@ -6,6 +6,8 @@ use std::io::IsTerminal;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use ctx_pages::text::inert;
+use indicatif::{ProgressBar, ProgressStyle};
+use unicode_width::UnicodeWidthStr;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const NOTICE: Style = AnsiColor::Yellow.on_default();
@@ -21,6 +23,31 @@ pub fn styled(style: Style, line: impl Display) {
     anstream::println!("{style}{}{style:#}", inert(&line.to_string()));
 }
 
+/// Prints many lines in one write.
+pub fn lines(lines: &[String]) {
+    if !lines.is_empty() {
+        say!("{}", lines.join("\n"));
+    }
+}
+
+/// Rows in aligned columns, or `when_empty`.
+pub fn table<const N: usize>(rows: impl Iterator<Item = [String; N]>, when_empty: &str) -> Vec<String> {
+    let rows: Vec<_> = rows.map(|row| row.map(|cell| cell.replace(['\n', '\t'], " "))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).filter(|(_, width)| *width > 0);
+        let padded: String =
+            cells.map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2)).collect();
+        padded.trim_end().to_owned()
+    };
+    if rows.is_empty() { vec![when_empty.to_owned()] } else { rows.iter().map(line).collect() }
+}
+
+pub fn unix_time(seconds: i64) -> String {
+    jiff::Timestamp::from_second(seconds).map(ctx_project::describe::time).unwrap_or_default()
+}
+
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
     anstream::println!("{}", serde_json::to_string_pretty(value)?);
     Ok(())
@@ -32,6 +59,10 @@ pub fn warning(message: impl Display) {
 
 pub fn error(message: impl Display) {
     labelled(BAD, "error", message);
+}
+
+pub fn hint(message: impl Display) {
+    labelled(NOTICE, "hint", message);
 }
 
 fn labelled(style: Style, label: &str, message: impl Display) {
@@ -48,4 +79,23 @@ pub fn confirm(question: &str, action: &str) -> Result<bool> {
         bail!("{action} needs confirmation, and there is no terminal to ask on; run it again with --yes");
     }
     Ok(dialoguer::Confirm::new().with_prompt(inert(question)).default(false).interact()?)
+}
+
+/// Runs `work` under a progress bar, which shows only on a terminal and only for a long job.
+pub fn with_progress<T>(verb: &'static str, work: impl FnOnce(ctx_sync::Progress) -> T) -> T {
+    const LONG_JOB: usize = 200;
+    let mut bar = None;
+    let result = work(&mut |done, total| {
+        if total >= LONG_JOB {
+            let style = || {
+                ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len} pages")
+                    .expect("a valid template")
+            };
+            let bar = bar.get_or_insert_with(|| ProgressBar::new(0).with_style(style()).with_prefix(verb));
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    });
+    bar.inspect(ProgressBar::finish_and_clear);
+    result
 }

@@ -1,13 +1,23 @@
 //! One module for each group of commands.
 
+pub mod account;
 pub mod capture;
+pub mod history;
+pub mod init;
+pub mod mcp;
+pub mod pages;
 pub mod server;
+pub mod sync;
+pub mod team;
 pub mod wiring;
 
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
+use ctx_project::{Environment, Project};
 use ctx_store::Layout;
+
+use crate::output;
 
 /// What every command gets from the global flags.
 pub struct Context {
@@ -28,5 +38,26 @@ impl Context {
         let start = self.start()?;
         Layout::find(&start)
             .with_context(|| format!("no ctx project at or above {}; run `ctx init`", start.display()))
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Ok(Project::new(self.layout()?, Environment::from_process()?))
+    }
+}
+
+#[derive(Default, clap::Args)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Format {
+    pub fn print(&self, value: &impl serde::Serialize, lines: impl FnOnce() -> Vec<String>) -> Result<()> {
+        if self.json {
+            return output::json(value);
+        }
+        output::lines(&lines());
+        Ok(())
     }
 }

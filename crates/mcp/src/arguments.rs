@@ -29,7 +29,8 @@ pub fn schema<T: JsonSchema>() -> JsonObject {
             choices.retain(|choice| !choice.is_null());
         }
     }
-    let mut schema = JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
+    let mut schema =
+        JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
     schema.extend(root.get("required").map(|required| ("required".to_owned(), required.clone())));
     schema
 }
@@ -39,15 +40,26 @@ pub fn parse<T: JsonSchema + DeserializeOwned>(given: JsonObject) -> Result<T> {
     let schema = Value::from(schema::<T>());
     let mut faults = Vec::new();
     let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    faults.extend(required.filter(|name| given.get(*name).is_none_or(Value::is_null)).map(|name| format!("{name} is required")));
+    faults.extend(
+        required
+            .filter(|name| given.get(*name).is_none_or(Value::is_null))
+            .map(|name| format!("{name} is required")),
+    );
     let mut mended = JsonObject::new();
     for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let Some(property) = schema["properties"].get(&name) else {
-            let known: Vec<_> = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+            let known: Vec<_> = schema["properties"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, _)| name.as_str())
+                .collect();
             faults.push(format!("{:?} is not a parameter (there are: {})", inline(&name), known.join(", ")));
             continue;
         };
-        let is_blank_choice = value == "" && property["type"] != "array" && (property["type"] != "string" || property["enum"].is_array());
+        let is_blank_choice = value == ""
+            && property["type"] != "array"
+            && (property["type"] != "string" || property["enum"].is_array());
         match coerce(value, property) {
             Some(value) => drop(mended.insert(name, value)),
             None if is_blank_choice => {}
@@ -69,24 +81,30 @@ fn coerce(value: Value, property: &Value) -> Option<Value> {
     match (property["type"].as_str()?, value) {
         ("string", value @ Value::String(_)) | ("boolean", value @ Value::Bool(_)) => Some(value),
         ("string", Value::Number(number)) => Some(number.to_string().into()),
-        ("integer", Value::Number(number)) => {
-            number.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| (number as u32).into())
+        ("integer", Value::Number(number)) => number
+            .as_f64()
+            .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+            .map(|number| (number as u32).into()),
+        ("array", Value::Array(items)) => {
+            items.into_iter().map(|item| coerce(item, &property["items"])).collect()
         }
-        ("array", Value::Array(items)) => items.into_iter().map(|item| coerce(item, &property["items"])).collect(),
         ("array", Value::String(text)) => match serde_json::from_str(&text) {
             Ok(list @ Value::Array(_)) => coerce(list, property),
             _ => Some(text.split(',').map(str::trim).collect()),
         },
-        ("boolean" | "integer", Value::String(text)) => {
-            coerce(serde_json::from_str(&text.to_lowercase()).ok().filter(|value: &Value| !value.is_string())?, property)
-        }
+        ("boolean" | "integer", Value::String(text)) => coerce(
+            serde_json::from_str(&text.to_lowercase()).ok().filter(|value: &Value| !value.is_string())?,
+            property,
+        ),
         _ => None,
     }
 }
 
 fn expectation(property: &Value) -> String {
     match (property["enum"].as_array(), property["type"].as_str()) {
-        (Some(choices), _) => format!("one of {}", choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")),
+        (Some(choices), _) => {
+            format!("one of {}", choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "))
+        }
         (_, Some("array")) => "a list of strings".to_owned(),
         (_, Some("boolean")) => "true or false".to_owned(),
         (_, Some("integer")) => "a whole number, 0 or more".to_owned(),

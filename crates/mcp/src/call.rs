@@ -47,7 +47,8 @@ impl Call {
         let started = Instant::now();
         let drift = self.project.drift(page);
         // A refusal that comes at once costs nothing to repeat. Only a wait is worth avoiding.
-        *lock(offline_since) = (drift.is_err() && started.elapsed() > Duration::from_millis(200)).then(Instant::now);
+        *lock(offline_since) =
+            (drift.is_err() && started.elapsed() > Duration::from_millis(200)).then(Instant::now);
         drift.ok().flatten()
     }
 

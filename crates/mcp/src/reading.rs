@@ -24,9 +24,15 @@ pub fn page(call: &Call, name: &PageName, offset: usize) -> Result<String> {
         attributes.extend(quote::provenance(shown.pushed_by.as_ref()));
     }
     if shown.is_edited {
-        let state = if shown.sha.is_some() { "edited on this machine since" } else { "written on this machine, not pushed" };
+        let state = if shown.sha.is_some() {
+            "edited on this machine since"
+        } else {
+            "written on this machine, not pushed"
+        };
         attributes.push(("state", state.to_owned()));
-        attributes.extend(shown.info.meta.author.clone().filter(|_| shown.sha.is_none()).map(|author| ("author", author)));
+        attributes.extend(
+            shown.info.meta.author.clone().filter(|_| shown.sha.is_none()).map(|author| ("author", author)),
+        );
         attributes.extend(shown.info.meta.updated.map(|updated| ("updated", describe::time(updated))));
     }
     let notice = if offset == 0 { call.drift(&shown).map(|drift| drift_notice(path, &drift)) } else { None };
@@ -34,7 +40,9 @@ pub fn page(call: &Call, name: &PageName, offset: usize) -> Result<String> {
     // A person's own file may hold a secret, and what an agent reads goes to its model.
     let text = ctx_redact::redact(&shown.content);
     parts.push(excerpt(path, None, &attributes, &text, offset, QUOTED_BYTES)?);
-    parts.extend(shown.problems.iter().map(|problem| format!("Note on this page: {}", quote::inline(problem))));
+    parts.extend(
+        shown.problems.iter().map(|problem| format!("Note on this page: {}", quote::inline(problem))),
+    );
     if offset == 0 {
         call.mark_seen(path, &shown.content);
     }
@@ -45,7 +53,14 @@ pub fn version(call: &Call, name: &PageName, sha: &ShaPrefix, offset: usize) -> 
     let (path, version) = call.project.version(name, sha)?;
     let mut attributes = vec![("path", path.to_string()), ("version", version.sha.short())];
     attributes.extend(quote::provenance(version.pushed_by.as_ref()));
-    excerpt(&path, Some(version.sha.short()), &attributes, &ctx_redact::redact(&version.text), offset, QUOTED_BYTES)
+    excerpt(
+        &path,
+        Some(version.sha.short()),
+        &attributes,
+        &ctx_redact::redact(&version.text),
+        offset,
+        QUOTED_BYTES,
+    )
 }
 
 /// As much of a page as fits, from byte `offset`, and the call that reads on.
@@ -57,7 +72,11 @@ pub fn excerpt(
     offset: usize,
     budget: usize,
 ) -> Result<String> {
-    ensure!(offset <= text.len(), "offset {offset} is past the end of the page, which has {} bytes", text.len());
+    ensure!(
+        offset <= text.len(),
+        "offset {offset} is past the end of the page, which has {} bytes",
+        text.len()
+    );
     let start = text.floor_char_boundary(offset);
     let shown = quote::prefix(&text[start..], budget);
     let (quoted, end) = (quote::block("ctx-page", attributes, shown), start + shown.len());
@@ -79,7 +98,9 @@ pub fn index(call: &Call, filter: &Filter, offset: usize) -> Result<String> {
     let mut pages = listing.pages;
     pages.sort_by_key(|page| (page.info.kind, std::cmp::Reverse(page.info.meta.updated)));
     if pages.is_empty() {
-        return Ok("No pages here match. ctx_pull fetches the team's, and ctx_write_page writes one.".to_owned());
+        return Ok(
+            "No pages here match. ctx_pull fetches the team's, and ctx_write_page writes one.".to_owned()
+        );
     }
     let mut lines = Vec::new();
     let (mut spent, mut end, mut kind) = (0, offset, None);
@@ -102,7 +123,10 @@ pub fn index(call: &Call, filter: &Filter, offset: usize) -> Result<String> {
         );
     }
     if !listing.problems.is_empty() {
-        reply += &format!("\n{} problem(s) with files in the store; `ctx list` names them.", listing.problems.len());
+        reply += &format!(
+            "\n{} problem(s) with files in the store; `ctx list` names them.",
+            listing.problems.len()
+        );
     }
     Ok(reply)
 }
@@ -119,11 +143,17 @@ fn heading(kind: PageType) -> &'static str {
 fn entry(call: &Call, Listed { info, status }: &Listed) -> String {
     let pushed = call.project.pushed_by(&info.path).filter(|_| *status == Standing::Synced);
     let origin = match (pushed, status) {
-        (Some(stamp), _) => format!("pushed by {} {}", clip(&one_line(&stamp.author), 60), stamp.time.strftime("%F")),
+        (Some(stamp), _) => {
+            format!("pushed by {} {}", clip(&one_line(&stamp.author), 60), stamp.time.strftime("%F"))
+        }
         (None, Standing::Synced) => "pulled".to_owned(),
         (None, status) => format!("{} on this machine", status.name()),
     };
-    let tags = if info.meta.tags.is_empty() { String::new() } else { format!(" | tags: {}", clip(&info.meta.tags.join(", "), 120)) };
+    let tags = if info.meta.tags.is_empty() {
+        String::new()
+    } else {
+        format!(" | tags: {}", clip(&info.meta.tags.join(", "), 120))
+    };
     ctx_redact::redact(&one_line(&format!("- {}: {}{tags} | {origin}", info.slug, info.summary))).into_owned()
 }
 
@@ -140,7 +170,12 @@ pub fn tags(call: &Call) -> Result<String> {
     tags.sort_by_key(|(_, slugs)| std::cmp::Reverse(slugs.len()));
     let line = |(tag, slugs): &(String, Vec<String>)| {
         let rest = if slugs.len() > SLUGS_SHOWN { ", ..." } else { "" };
-        format!("- {} ({}): {}{rest}", clip(&one_line(tag), 80), slugs.len(), slugs[..slugs.len().min(SLUGS_SHOWN)].join(", "))
+        format!(
+            "- {} ({}): {}{rest}",
+            clip(&one_line(tag), 80),
+            slugs.len(),
+            slugs[..slugs.len().min(SLUGS_SHOWN)].join(", ")
+        )
     };
     let lines: Vec<_> = tags.iter().map(line).collect();
     let quoted = quote::data("tags", &lines, "`ctx list --json` has every page's tags.");

@@ -19,7 +19,8 @@ pub fn list() -> Vec<Resource> {
 }
 
 pub fn templates() -> Vec<ResourceTemplate> {
-    let template = |uri, name, what| ResourceTemplate::new(uri, name).with_description(what).with_mime_type(MARKDOWN);
+    let template =
+        |uri, name, what| ResourceTemplate::new(uri, name).with_description(what).with_mime_type(MARKDOWN);
     vec![
         template("ctx://wiki/{slug}", "wiki", "A concept, entity or analysis page"),
         template("ctx://raw/{slug}", "raw", "A source page: the reasoning behind other pages"),
@@ -27,13 +28,18 @@ pub fn templates() -> Vec<ResourceTemplate> {
 }
 
 pub fn read(call: &Call, uri: &str) -> Result<String> {
-    let route = percent_encoding::percent_decode_str(uri.strip_prefix("ctx://").unwrap_or_default()).decode_utf8_lossy();
-    let page = |name: &str, kinds: &[PageType]| reading::page(call, &PageName { name: name.to_owned(), kinds: kinds.into() }, 0);
+    let route = percent_encoding::percent_decode_str(uri.strip_prefix("ctx://").unwrap_or_default())
+        .decode_utf8_lossy();
+    let page = |name: &str, kinds: &[PageType]| {
+        reading::page(call, &PageName { name: name.to_owned(), kinds: kinds.into() }, 0)
+    };
     match route.split_once('/').unwrap_or((&route, "")) {
         ("index", "") => reading::index(call, &Filter::default(), 0),
         ("tags", "") => reading::tags(call),
         ("wiki", name) => page(name, &[PageType::Concept, PageType::Entity, PageType::Analysis]),
         ("raw", name) => page(name, &[PageType::Source]),
-        _ => bail!("no such resource; there are ctx://index, ctx://tags, ctx://wiki/{{slug}} and ctx://raw/{{slug}}"),
+        _ => bail!(
+            "no such resource; there are ctx://index, ctx://tags, ctx://wiki/{{slug}} and ctx://raw/{{slug}}"
+        ),
     }
 }

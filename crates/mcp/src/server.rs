@@ -16,7 +16,8 @@ use crate::call::{Call, Recollection};
 use crate::{quote, resources, tools};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(3);
-const NO_PROJECT: &str = "there is no ctx project here; run `ctx init` in the project's folder, and start the agent there";
+const NO_PROJECT: &str =
+    "there is no ctx project here; run `ctx init` in the project's folder, and start the agent there";
 
 /// Some clients show only the first line, cut at 250 characters.
 const INSTRUCTIONS: &str = "\
@@ -43,7 +44,8 @@ struct Server {
 
 /// Serves one client on stdin and stdout until it hangs up.
 pub fn serve_stdio(launch: Launch) -> Result<()> {
-    let server = Server { launch, process_id: hex::encode(ctx_store::random_bytes()), recollection: Arc::default() };
+    let server =
+        Server { launch, process_id: hex::encode(ctx_store::random_bytes()), recollection: Arc::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
@@ -62,7 +64,10 @@ impl Server {
             return Some(layout);
         }
         context.client_capabilities()?.roots?;
-        #[expect(deprecated, reason = "clients that start servers in the home folder name the workspace only this way")]
+        #[expect(
+            deprecated,
+            reason = "clients that start servers in the home folder name the workspace only this way"
+        )]
         let roots = tokio::time::timeout(ROOTS_TIMEOUT, context.peer.list_roots()).await.ok()?.ok()?.roots;
         #[expect(deprecated)]
         roots.iter().find_map(|root| Layout::find(&url::Url::parse(&root.uri).ok()?.to_file_path().ok()?))
@@ -76,14 +81,23 @@ impl Server {
     ) -> Result<String> {
         let layout = self.layout(context).await.context(NO_PROJECT)?;
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
-        let codex_session = context.meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str());
+        let codex_session =
+            context.meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str());
         // Another agent started from inside Claude Code inherits its variable.
         let is_other_agent = ["codex", "cursor"].iter().any(|name| client.to_lowercase().contains(name));
-        let session = codex_session.map(str::to_owned).or(self.launch.claude_session.clone().filter(|_| !is_other_agent));
+        let session = codex_session.map(str::to_owned).or(self
+            .launch
+            .claude_session
+            .clone()
+            .filter(|_| !is_other_agent));
         let viewer = session.map_or_else(|| Viewer::Process(self.process_id.clone()), Viewer::Session);
         let (environment, recollection) = (self.launch.environment.clone(), self.recollection.clone());
-        let call = move || work(&Call { project: Project::new(layout, environment), viewer, client, recollection });
-        tokio::task::spawn_blocking(call).await.context("ctx failed unexpectedly; please report it")?.map(quote::bounded)
+        let call =
+            move || work(&Call { project: Project::new(layout, environment), viewer, client, recollection });
+        tokio::task::spawn_blocking(call)
+            .await
+            .context("ctx failed unexpectedly; please report it")?
+            .map(quote::bounded)
     }
 }
 
@@ -109,7 +123,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.layout(&context).await.map_or_else(Vec::new, |_| tools::list())))
+        Ok(ListToolsResult::with_all_items(
+            self.layout(&context).await.map_or_else(Vec::new, |_| tools::list()),
+        ))
     }
 
     async fn call_tool(
@@ -123,7 +139,9 @@ impl ServerHandler for Server {
         let arguments = request.arguments.unwrap_or_default();
         let result = match self.run(&context, move |call| (tool.run)(call, arguments)).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{}: {}", tool.name, explain(&error)))]),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(format!("{}: {}", tool.name, explain(&error)))])
+            }
         };
         Ok(result.into())
     }
@@ -133,7 +151,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(self.layout(&context).await.map_or_else(Vec::new, |_| resources::list())))
+        Ok(ListResourcesResult::with_all_items(
+            self.layout(&context).await.map_or_else(Vec::new, |_| resources::list()),
+        ))
     }
 
     async fn list_resource_templates(
@@ -152,6 +172,9 @@ impl ServerHandler for Server {
         let uri = request.uri.clone();
         let text = self.run(&context, move |call| resources::read(call, &uri)).await;
         let text = text.map_err(|error| ErrorData::resource_not_found(explain(&error), None))?;
-        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type(resources::MARKDOWN)]).into())
+        Ok(ReadResourceResult::new(vec![
+            ResourceContents::text(text, request.uri).with_mime_type(resources::MARKDOWN),
+        ])
+        .into())
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ctx_store::{Config, ContexoLogin, Layout, Login, Logins, Stamp};
-use ctx_sync::wire::{INVITE_PREFIX, Joined, Member, Repo, RepoId};
+use ctx_sync::wire::{INVITE_PREFIX, Joined, Member, Repo, RepoId, User};
 use ctx_sync::{HttpRemote, Server, ServerUrl};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -16,21 +16,29 @@ pub struct RemoteSettings {
     pub repo_id: Option<String>,
 }
 
-/// Checks a token with the server and keeps it. Returns the login and the repos that it reaches.
-pub fn login(
-    environment: &Environment,
-    url: &ServerUrl,
-    token: &str,
-    allow_http: bool,
-) -> Result<(Login, Vec<Repo>)> {
-    let mut login = Login { token: token.trim().to_owned(), allow_http, ..Login::default() };
-    let server = connect(url, &login, None)?;
+/// Who a token belongs to, and what it reaches.
+#[derive(Debug, Serialize)]
+pub struct Access {
+    pub server_url: String,
+    #[serde(flatten)]
+    pub user: User,
+    pub repos: Vec<Repo>,
+}
+
+pub fn check(url: &ServerUrl, login: &Login) -> Result<Access> {
+    let server = connect(url, login, None)?;
     let repos = server.repos()?;
     // Contexo's shared keys reach the repos but belong to no user.
-    let user = server.me().unwrap_or_default();
-    (login.name, login.email) = (user.name, user.email);
-    Logins::new(&environment.user).set(&url.to_string(), Some(login.clone()))?;
-    Ok((login, repos))
+    Ok(Access { server_url: url.to_string(), user: server.me().unwrap_or_default(), repos })
+}
+
+/// Checks a token with the server and keeps it.
+pub fn login(environment: &Environment, url: &ServerUrl, token: &str, allow_http: bool) -> Result<Access> {
+    let mut login = Login { token: token.trim().to_owned(), allow_http, ..Login::default() };
+    let access = check(url, &login)?;
+    (login.name, login.email) = (access.user.name.clone(), access.user.email.clone());
+    Logins::new(&environment.user).set(&url.to_string(), Some(login))?;
+    Ok(access)
 }
 
 /// Forgets the token for `url`. Returns whether there was one.
@@ -64,7 +72,7 @@ pub fn usual_server(environment: &Environment, layout: Option<&Layout>) -> Resul
     Ok(url.ok_or(Error::NotConfigured("no server is set"))?.parse()?)
 }
 
-pub fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
+fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
     if login.token.starts_with(INVITE_PREFIX) {
         return Err(Error::NotAToken(
             "it is an invite key; log in with your own token, then run `ctx join KEY`",

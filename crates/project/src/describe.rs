@@ -42,13 +42,20 @@ pub fn problem(problem: &Problem) -> String {
     format!("{}: {}", problem.file, problem.problem)
 }
 
+pub fn nothing_to_push(has_match: bool) -> &'static str {
+    if has_match {
+        "Nothing to push (no changes to send)"
+    } else {
+        "Nothing to push (no pages match filters)"
+    }
+}
+
 /// What a push achieved. Its first line is the headline.
 pub fn pushed(pushed: &Pushed) -> Vec<String> {
     let report = &pushed.report;
     let head = report.head.map(|head| format!("; HEAD={}", head.short())).unwrap_or_default();
     let mut lines = vec![match (report.pushed.len(), report.removed.len()) {
-        (0, 0) if !pushed.has_match => "Nothing to push (no pages match filters)".to_owned(),
-        (0, 0) if pushed.is_complete() => "Nothing to push (no page has changed)".to_owned(),
+        (0, 0) if pushed.is_complete() => nothing_to_push(pushed.has_match).to_owned(),
         (0, 0) => "Nothing was pushed".to_owned(),
         (count, 0) => format!("Pushed {count} page(s){head}"),
         (count, removed) => format!("Pushed {count} page(s) and removed {removed}{head}"),

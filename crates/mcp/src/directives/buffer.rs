@@ -20,12 +20,16 @@ pub fn overview(session: &Session) -> String {
     let render = |limit: usize| {
         let lost = session.records.iter().filter_map(|record| record.truncated.as_ref()).take(1).map(marker);
         let (first, rest) = turns.split_at(FIRST_TURNS.min(turns.len()));
-        let lines = lost.chain(first.iter().map(|turn| line(turn, limit))).chain((dropped > 0).then(|| marker(&gap)));
+        let lines =
+            lost.chain(first.iter().map(|turn| line(turn, limit))).chain((dropped > 0).then(|| marker(&gap)));
         lines.chain(rest[dropped..].iter().map(|turn| line(turn, limit))).collect::<Vec<_>>().join("\n")
     };
     let whole = render(usize::MAX);
-    let limits = std::iter::successors(Some(4096), |limit| Some(limit * 7 / 8)).take_while(|limit| *limit > 0);
-    let fitted = std::iter::once(whole.clone()).chain(limits.map(render)).find(|text| quote::size(text) <= BUFFER_BYTES);
+    let limits =
+        std::iter::successors(Some(4096), |limit| Some(limit * 7 / 8)).take_while(|limit| *limit > 0);
+    let fitted = std::iter::once(whole.clone())
+        .chain(limits.map(render))
+        .find(|text| quote::size(text) <= BUFFER_BYTES);
     let fitted = fitted.unwrap_or_else(|| render(0));
     let quoted = block(session, &fitted);
     if dropped == 0 && fitted == whole {
@@ -42,7 +46,11 @@ pub fn from_turn(session: &Session, first: u64) -> String {
         let line = line(turn, 4200);
         spent += quote::size(&line) + 2;
         if spent > BUFFER_BYTES && !lines.is_empty() {
-            return format!("{}\n{}", block(session, &lines.join("\n")), read_on(session, &turn.turn.to_string()));
+            return format!(
+                "{}\n{}",
+                block(session, &lines.join("\n")),
+                read_on(session, &turn.turn.to_string())
+            );
         }
         lines.push(line);
     }
@@ -55,19 +63,27 @@ pub fn choices(sessions: &[Session]) -> String {
         let latest = session.turns().rfind(|turn| !turn.user.is_empty());
         let when = latest.map(|turn| describe::time(turn.ts)).unwrap_or_default();
         let prompt = latest.map(|turn| quote::inline(&turn.user)).unwrap_or_default();
-        format!("- session_id \"{}\": {} turn(s); last prompt at {when}: {prompt}", session.id, session.turns().count())
+        format!(
+            "- session_id \"{}\": {} turn(s); last prompt at {when}: {prompt}",
+            session.id,
+            session.turns().count()
+        )
     };
     let lines: Vec<_> = sessions.iter().take(MOST_SESSIONS).map(describe).collect();
     quote::data("active sessions", &lines, "`ctx capture status` lists them all.")
 }
 
 fn read_on(session: &Session, turn: &str) -> String {
-    format!("ctx_capture_session(session_id=\"{}\", from_turn={turn}) shows whole turns from that one on.", session.id)
+    format!(
+        "ctx_capture_session(session_id=\"{}\", from_turn={turn}) shows whole turns from that one on.",
+        session.id
+    )
 }
 
 fn block(session: &Session, lines: &str) -> String {
     let mut attributes = vec![("what", "captured turns".to_owned()), ("session", session.id.to_string())];
-    attributes.extend(session.turns().find_map(|turn| turn.agent).map(|agent| ("agent", agent.id().to_owned())));
+    attributes
+        .extend(session.turns().find_map(|turn| turn.agent).map(|agent| ("agent", agent.id().to_owned())));
     quote::block("ctx-data", &attributes, lines)
 }
 

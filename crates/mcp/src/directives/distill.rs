@@ -30,7 +30,12 @@ IMPORTANT: redact any API keys, tokens, passwords or PII. Teammates will read th
 
 pub fn push_paused(pause: &Pause) -> String {
     let Pause { suggested_slug: slug, material, .. } = pause;
-    let tags = quote::defuse(&serde_json::Value::from(pause.tags.iter().map(|tag| quote::inline(tag)).take(15).collect::<Vec<_>>()).to_string());
+    let tags = quote::defuse(
+        &serde_json::Value::from(
+            pause.tags.iter().map(|tag| quote::inline(tag)).take(15).collect::<Vec<_>>(),
+        )
+        .to_string(),
+    );
     let pages: Vec<_> = pause.pages.iter().map(|path| format!("- {path} ({})", path.kind)).collect();
     let entities: Vec<_> = pause.entities.iter().map(ToString::to_string).collect();
     let entities = if entities.is_empty() { "none".to_owned() } else { listed(&entities, ", ") };
@@ -94,7 +99,9 @@ pub fn capture_session(material: &Material, from_turn: Option<u64>) -> String {
 
 fn turns(material: &Material) -> String {
     match material {
-        Material::One(session) => format!("BUFFER (this session's turns, oldest first):\n{}", buffer::overview(session)),
+        Material::One(session) => {
+            format!("BUFFER (this session's turns, oldest first):\n{}", buffer::overview(session))
+        }
         Material::Several(sessions) => format!(
             "BUFFER: several sessions are active, and ctx cannot tell which is yours. Choose it here, and call \
              ctx_capture_session(session_id) for its turns.\n{}",
@@ -111,6 +118,7 @@ fn listed(items: &[String], separator: &str) -> String {
         spent <= LIST_BYTES
     });
     let shown = fitting.count();
-    let rest = (shown < items.len()).then(|| format!("and {} more, which ctx_read lists", items.len() - shown));
+    let rest =
+        (shown < items.len()).then(|| format!("and {} more, which ctx_read lists", items.len() - shown));
     items[..shown].iter().cloned().chain(rest).collect::<Vec<_>>().join(separator)
 }

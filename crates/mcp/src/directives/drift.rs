@@ -22,6 +22,10 @@ pub fn drift_notice(path: &PagePath, drift: &Drift) -> String {
     format!(
         "<DRIFT_NOTICE>\nThe remote has a newer version of {path} than the one below. Call ctx_pull before you rely \
          on this page or change it; that keeps any edits made here.\n{}\n</DRIFT_NOTICE>",
-        quote::block("ctx-data", &[("what", "changes, newest first".to_owned())], quote::prefix(&lines.join("\n"), 4_000))
+        quote::block(
+            "ctx-data",
+            &[("what", "changes, newest first".to_owned())],
+            quote::prefix(&lines.join("\n"), 4_000)
+        )
     )
 }

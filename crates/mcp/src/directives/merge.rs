@@ -47,7 +47,8 @@ fn file(conflict: &TrueConflict, share: usize) -> Result<String> {
     let ancestor = conflict.ancestor.as_deref().unwrap_or_default();
     let ancestor_sha = conflict.ancestor_sha.filter(|_| conflict.ancestor.is_some()).map(|sha| sha.short());
     let list = |lines: Vec<String>| {
-        let text = lines.iter().map(|line| format!("    {}\n", quote::defuse(&clip(line, 150)))).collect::<String>();
+        let text =
+            lines.iter().map(|line| format!("    {}\n", quote::defuse(&clip(line, 150)))).collect::<String>();
         let shown = quote::prefix(&text, SUMMARIES_BYTES / 3 / share);
         if shown.len() < text.len() { format!("{}\n    ...\n", shown.trim_end()) } else { text }
     };
@@ -74,11 +75,14 @@ fn file(conflict: &TrueConflict, share: usize) -> Result<String> {
 
     // The ancestor matters least, so it gives way first.
     let budget = VERSIONS_BYTES / share;
-    let ancestor_budget = budget.saturating_sub(quote::size(ours) + quote::size(&theirs.text)).max(budget / 7);
+    let ancestor_budget =
+        budget.saturating_sub(quote::size(ours) + quote::size(&theirs.text)).max(budget / 7);
     let side_budget = budget - ancestor_budget.min(quote::size(ancestor));
     let our_budget = side_budget.saturating_sub(quote::size(&theirs.text)).max(side_budget / 2);
     let their_budget = side_budget - our_budget.min(quote::size(ours));
-    let version = |sha, attributes: &[_], text, budget| reading::excerpt(path, sha, attributes, &ctx_redact::redact(text), 0, budget);
+    let version = |sha, attributes: &[_], text, budget| {
+        reading::excerpt(path, sha, attributes, &ctx_redact::redact(text), 0, budget)
+    };
     text += "\n  --- ANCESTOR VERSION ---\n";
     text += &match (&conflict.ancestor, ancestor_sha) {
         (Some(_), sha @ Some(_)) => version(sha, &[], ancestor, ancestor_budget)?,
@@ -88,6 +92,11 @@ fn file(conflict: &TrueConflict, share: usize) -> Result<String> {
     text += "\n  --- YOUR VERSION (the one you tried to push) ---\n";
     text += &version(None, &[], ours, our_budget)?;
     text += "\n  --- SERVER VERSION ---\n";
-    text += &version(Some(theirs.sha.short()), &quote::provenance(theirs.pushed_by.as_ref()), &theirs.text, their_budget)?;
+    text += &version(
+        Some(theirs.sha.short()),
+        &quote::provenance(theirs.pushed_by.as_ref()),
+        &theirs.text,
+        their_budget,
+    )?;
     Ok(text)
 }

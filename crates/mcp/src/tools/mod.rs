@@ -51,7 +51,11 @@ const TOOLS: [Entry; 9] = [
 ];
 
 const fn entry<T: Tool>() -> Entry {
-    Entry { name: T::NAME, run: |call, given| arguments::parse::<T>(given)?.run(call), describe: describe::<T> }
+    Entry {
+        name: T::NAME,
+        run: |call, given| arguments::parse::<T>(given)?.run(call),
+        describe: describe::<T>,
+    }
 }
 
 fn describe<T: Tool>() -> rmcp::model::Tool {

@@ -26,8 +26,7 @@ pub struct Read {
 
 impl Tool for Read {
     const NAME: &'static str = "ctx_read";
-    const DESCRIPTION: &'static str =
-        "Read one of the team's knowledge pages, or with no slug their index. Use it to learn why the code is as it is.";
+    const DESCRIPTION: &'static str = "Read one of the team's knowledge pages, or with no slug their index. Use it to learn why the code is as it is.";
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, call: &Call) -> Result<String> {
@@ -35,7 +34,9 @@ impl Tool for Read {
         match (given(self.slug), given(self.version)) {
             (None, _) => reading::index(call, &Filter { tag: self.tag, kind }, offset),
             (Some(slug), None) => reading::page(call, &PageName::new(&slug, kind), offset),
-            (Some(slug), Some(sha)) => reading::version(call, &PageName::new(&slug, kind), &sha.parse()?, offset),
+            (Some(slug), Some(sha)) => {
+                reading::version(call, &PageName::new(&slug, kind), &sha.parse()?, offset)
+            }
         }
     }
 }
@@ -77,8 +78,14 @@ impl Tool for WritePage {
             tags: self.tags,
             reasoning_summary: self.reasoning_summary,
         };
-        let (seen, agent) = (call.seen(&path), given(Some(call.client.trim_end_matches("-mcp-client").to_owned())));
-        let writer = Writer { agent: agent.as_deref(), viewer: Some(&call.viewer), seen: seen.as_deref(), must_be_new: false };
+        let (seen, agent) =
+            (call.seen(&path), given(Some(call.client.trim_end_matches("-mcp-client").to_owned())));
+        let writer = Writer {
+            agent: agent.as_deref(),
+            viewer: Some(&call.viewer),
+            seen: seen.as_deref(),
+            must_be_new: false,
+        };
         let written = match call.project.write(&path, edit, &writer) {
             Err(error @ Error::Stale { .. }) => {
                 let current = reading::page(call, &PageName::new(&path.to_string(), None), 0)?;
@@ -94,7 +101,10 @@ impl Tool for WritePage {
             Some(changes) => format!("Wrote {path} ({}).", quote::inline(&changes.join(", "))),
         }];
         if written.kept_unseen {
-            lines.push("The page had changed since you last saw it, and those changes were kept; ctx_read shows it.".into());
+            lines.push(
+                "The page had changed since you last saw it, and those changes were kept; ctx_read shows it."
+                    .into(),
+            );
         }
         if written.redactions > 0 {
             lines.push(format!("{} secret(s) were replaced by [REDACTED].", written.redactions));

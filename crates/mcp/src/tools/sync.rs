@@ -26,7 +26,8 @@ impl Tool for Status {
     fn run(self, call: &Call) -> Result<String> {
         let status = call.project.status()?;
         let mut lines = describe::status(&status);
-        lines.insert(2, format!("Pending capture buffers: {}", capture::status(call.project.layout())?.len()));
+        lines
+            .insert(2, format!("Pending capture buffers: {}", capture::status(call.project.layout())?.len()));
         lines.extend(status.problems.iter().map(describe::problem));
         Ok(report(&lines, quote::QUOTED_BYTES))
     }
@@ -40,7 +41,8 @@ pub struct Pull {
 
 impl Tool for Pull {
     const NAME: &'static str = "ctx_pull";
-    const DESCRIPTION: &'static str = "Fetch the team's latest pages. Local edits are merged, never overwritten.";
+    const DESCRIPTION: &'static str =
+        "Fetch the team's latest pages. Local edits are merged, never overwritten.";
     const EFFECT: Effect = Effect::ChangesPagesHere;
 
     fn run(self, call: &Call) -> Result<String> {
@@ -96,7 +98,10 @@ impl Tool for Push {
         lines.extend(pushed.strays.iter().map(describe::problem));
         let conflicts = &pushed.report.conflicts;
         if !conflicts.is_empty() {
-            conflicts.iter().take(SHOWN_CONFLICTS).for_each(|conflict| call.mark_seen(&conflict.path, &conflict.ours));
+            conflicts
+                .iter()
+                .take(SHOWN_CONFLICTS)
+                .for_each(|conflict| call.mark_seen(&conflict.path, &conflict.ours));
             return directives::merge_required(conflicts, &report(&lines, LIST_BYTES / 2));
         }
         let reply = report(&lines, quote::QUOTED_BYTES);
@@ -117,7 +122,8 @@ pub struct CaptureSession {
 
 impl Tool for CaptureSession {
     const NAME: &'static str = "ctx_capture_session";
-    const DESCRIPTION: &'static str = "Get a session's captured turns, and a template for saving its reasoning as a source page.";
+    const DESCRIPTION: &'static str =
+        "Get a session's captured turns, and a template for saving its reasoning as a source page.";
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, call: &Call) -> Result<String> {
@@ -135,6 +141,9 @@ fn report(lines: &[String], budget: usize) -> String {
     let text = quote::defuse(&lines.join("\n"));
     match quote::prefix(&text, budget) {
         whole if whole.len() == text.len() => text,
-        start => format!("{start}... {} more line(s); run `ctx status` for all.", text[start.len()..].lines().count()),
+        start => format!(
+            "{start}... {} more line(s); run `ctx status` for all.",
+            text[start.len()..].lines().count()
+        ),
     }
 }
