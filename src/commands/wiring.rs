@@ -72,7 +72,11 @@ impl Action {
                 install(&wiring, &tool.or(wiring.installed_agents()?), &[part], scope(shared))
             }
             Action::Uninstall { tool, shared } => {
-                uninstall(&existing_wiring(context)?, &tool.or(Agent::ALL.into()), &[part], scope(shared))
+                let wiring = existing_wiring(context)?;
+                let changes = wiring.uninstall(&tool.or(Agent::ALL.into()), &[part], scope(shared))?;
+                let code = changes::print(&wiring, &changes);
+                changes::print_steps_after_uninstall(&wiring, &changes);
+                Ok(code)
             }
             Action::Status { tool, json } => {
                 let wiring = existing_wiring(context)?;
@@ -93,18 +97,32 @@ pub struct Detach {
     /// Do not ask first
     #[arg(long, short)]
     yes: bool,
+    /// Also delete the project's pages and memory from this machine, pushed or not
+    #[arg(long)]
+    purge: bool,
 }
 
 impl Detach {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let wiring = existing_wiring(context)?;
         let root = wiring.layout().root().display();
-        let question = format!("Remove ctx's hooks and MCP server for {root}? Pages and memory stay.");
+        let fate = if self.purge { "will be deleted, unpushed pages included" } else { "stay" };
+        let question = format!("Remove ctx's hooks and MCP server for {root}? Its pages and memory {fate}.");
         if !self.yes && !output::confirm(&question, "ctx detach")? {
             say!("Nothing was changed.");
             return Ok(ExitCode::FAILURE);
         }
-        uninstall(&wiring, &Agent::ALL, &Part::ALL, Scope::Personal)
+        let changes = wiring.uninstall(&Agent::ALL, &Part::ALL, Scope::Personal)?;
+        let code = changes::print(&wiring, &changes);
+        let store = wiring.layout().store();
+        if self.purge {
+            ctx_project::purge(wiring.layout(), &wiring.machine().dirs)?;
+            say!("Deleted {} and the project's memory.", store.display());
+        } else if store.is_dir() {
+            say!("Kept the pages in {} and the project's memory.", store.display());
+        }
+        changes::print_steps_after_uninstall(&wiring, &changes);
+        Ok(code)
     }
 }
 
@@ -148,16 +166,6 @@ fn install(wiring: &Wiring, agents: &[Agent], parts: &[Part], scope: Scope) -> R
     let changes = wiring.install(agents, parts, scope)?;
     let code = changes::print(wiring, &changes);
     changes::print_steps_after_install(wiring, &changes)?;
-    Ok(code)
-}
-
-fn uninstall(wiring: &Wiring, agents: &[Agent], parts: &[Part], scope: Scope) -> Result<ExitCode> {
-    let changes = wiring.uninstall(agents, parts, scope)?;
-    if changes.is_empty() {
-        say!("Found nothing of ctx to remove from the agents' settings.");
-    }
-    let code = changes::print(wiring, &changes);
-    changes::print_steps_after_uninstall(wiring, &changes);
     Ok(code)
 }
 

@@ -11,6 +11,9 @@ use crate::output::{self, say};
 
 /// Prints the changes under their agents. The exit code remembers any that failed.
 pub fn print(wiring: &Wiring, changes: &[Change]) -> ExitCode {
+    if changes.is_empty() {
+        say!("Found nothing to change in the agents' settings.");
+    }
     for group in changes.chunk_by(|one, next| one.agent == next.agent) {
         say!("{}", group[0].agent);
         group.iter().for_each(|change| say!("  {:<10}  {}", change.part, describe(wiring, change)));
