@@ -91,6 +91,7 @@ fn main() {
         let [base, ours, theirs] = pages(text_at, fence, MAX_PAGE_BYTES);
         let whole = time(1, || merge(&base, &ours, &theirs));
         let baseless = time(1, || merge_without_base(&ours, &theirs));
-        println!("{name:<28}{quarter:>10.0?}{whole:>10.0?}{baseless:>18.0?}");
+        let [quarter, whole, baseless] = [quarter, whole, baseless].map(|time| time.as_millis());
+        println!("{name:<28}{quarter:>7} ms{whole:>7} ms{baseless:>15} ms");
     }
 }
