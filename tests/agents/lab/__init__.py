@@ -1,0 +1,1 @@
+"""Runs real agents against a scripted model, each person in a scratch home."""
