@@ -7,6 +7,7 @@ pub mod distill;
 pub mod drift;
 mod error;
 pub mod history;
+pub mod ingest;
 pub mod organize;
 mod project;
 pub mod push;

@@ -20,7 +20,7 @@ pub use error::{Error, IoContext, Result};
 pub use identity::{ProjectId, delete_project, lock_config, open_memory, random_bytes};
 pub use layout::{Checkout, Layout, STORE_FOLDER};
 pub use logins::{ContexoLogin, Login, Logins};
-pub use memory::{Fact, Memory};
+pub use memory::{Fact, Memory, reported};
 pub use page_files::{PageFiles, PageText, Stray};
 pub use record::{Draft, DraftMark, PageRecord, ShownConflict, Stamp, Version, Viewer};
 pub use sync_state::{PendingRemoval, Refusal, SyncState};

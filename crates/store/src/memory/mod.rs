@@ -1,0 +1,90 @@
+//! `memory.db`: what must outlive the checkout's ignored files.
+//!
+//! It lives in the user's data folder, because `git clean -xfd` deletes `.contexo` and because
+//! SQLite's WAL is unsafe on the folders that containers share with their host.
+
+mod erase;
+mod facts;
+mod pages;
+pub mod reported;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::files::{self, Lock};
+use crate::{Error, Result};
+pub use facts::Fact;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Each entry takes the database from the format at its index to the next. Released ones never change.
+const MIGRATIONS: &[&str] = &[FACTS_AND_PAGES, reported::TABLES];
+
+const FACTS_AND_PAGES: &str = "
+    CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+    CREATE TABLE pages (path TEXT PRIMARY KEY, draft_mark TEXT, json TEXT NOT NULL) STRICT;
+    CREATE INDEX drafts ON pages (path, draft_mark) WHERE draft_mark IS NOT NULL;
+";
+
+pub struct Memory {
+    connection: Connection,
+    path: PathBuf,
+}
+
+impl Memory {
+    /// Opens the memory in `folder`, creating both if need be.
+    pub fn open(folder: &Path) -> Result<Memory> {
+        files::create_private_dir(folder)?;
+        let path = folder.join("memory.db");
+        let connection =
+            Connection::open(&path).map_err(|cause| Error::Database { path: path.clone(), cause })?;
+        let memory = Memory { connection, path };
+        // Two processes that switch a new database to WAL at once fail without waiting, so they queue here.
+        let _lock = Lock::acquire(&folder.join("open.lock"), PATIENCE)?;
+        let found = memory.run(|db| {
+            db.busy_timeout(PATIENCE)?;
+            db.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON",
+            )?;
+            db.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))
+        })?;
+        let Some(pending) = MIGRATIONS.get(found as usize..) else {
+            return Err(Error::TooNew { path: memory.path, found });
+        };
+        if !pending.is_empty() {
+            memory.write(|db| {
+                pending.iter().try_for_each(|migration| db.execute_batch(migration))?;
+                db.pragma_update(None, "user_version", MIGRATIONS.len() as u32)
+            })?;
+        }
+        Ok(memory)
+    }
+
+    fn run<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&self.connection).map_err(|cause| Error::Database { path: self.path.clone(), cause })
+    }
+
+    fn write(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<()> {
+        self.run(|db| {
+            let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+            work(&transaction)?;
+            transaction.commit()
+        })
+    }
+}
+
+fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+fn json_in<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| unreadable(column, error))
+}
+
+fn unreadable(column: usize, error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
+}
