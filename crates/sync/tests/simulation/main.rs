@@ -1,0 +1,58 @@
+//! Drives the real sync engine through random schedules of edits, syncs and failures.
+//!
+//! Every word that anyone writes is unique. At the end all clients must hold the same pages, and
+//! each word must be in them unless somebody who had it in front of them removed it.
+//! `SCHEDULES=100000 cargo test --release -p ctx-sync --test simulation -- --nocapture` runs more.
+
+mod chaos;
+mod editing;
+mod machine;
+mod server;
+mod world;
+
+use chaos::{Plant, Tally};
+use world::World;
+
+const USUAL_SCHEDULES: u64 = 400;
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().unwrap())
+}
+
+#[test]
+fn no_word_is_lost_and_all_converge() {
+    let (first, count) =
+        (setting("FIRST_SEED").unwrap_or(0), setting("SCHEDULES").unwrap_or(USUAL_SCHEDULES));
+    let mut tally = Tally::default();
+    for seed in first..first + count {
+        let mut world = World::new(seed, None);
+        if let Err(fault) = world.run() {
+            panic!("seed {seed}: {fault}\n{}", world.story());
+        }
+        tally.add(&world.tally());
+    }
+    println!("{count} schedules: {tally}");
+    if count >= USUAL_SCHEDULES {
+        assert_eq!(tally.never_happened(), [], "the schedules no longer reach these cases");
+    }
+}
+
+#[test]
+fn three_people_adding_notes_to_one_page_never_conflict_and_keep_each_note_once() {
+    for seed in 0..50 {
+        let mut world = World::new(seed, None);
+        if let Err(fault) = world.run_note_taking() {
+            panic!("seed {seed}: {fault}\n{}", world.story());
+        }
+    }
+}
+
+#[test]
+fn planted_faults_are_caught() {
+    for plant in Plant::ALL {
+        let caught = (0..USUAL_SCHEDULES)
+            .find_map(|seed| World::new(seed, Some(plant)).run().err().map(|fault| (seed, fault)));
+        let (seed, fault) = caught.unwrap_or_else(|| panic!("{plant:?} went unnoticed"));
+        println!("{plant:?}: caught by schedule {seed}: {}", fault.lines().next().unwrap());
+    }
+}
