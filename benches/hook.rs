@@ -20,7 +20,9 @@ const MB: usize = 1000 * KB;
 
 const SESSION: &str = "671af091-34ff-4629-9e9c-47d008f224a5";
 /// A recorded session. Its first turn reads a file and edits it.
-const SAMPLE: &str = include_str!("../tests/samples/claude/671af091-34ff-4629-9e9c-47d008f224a5.jsonl");
+const SAMPLE: &str = include_str!(
+    "../tests/samples/claude/home/.claude/projects/-home-dev-work-billing-api/671af091-34ff-4629-9e9c-47d008f224a5.jsonl"
+);
 const PROMPT: &str = "Invoice totals are off by a cent. Fix the rounding in src/invoice.py.";
 const SENTENCE: &str = "The total was truncated with `int()`, so it now rounds half-even, once per invoice. ";
 

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use ctx_agents::Agent;
-use ctx_agents::wiring::Part;
+use ctx_agents::wiring::{Part, Profile};
 use ctx_project::wiring::{Machine, Scope, Wiring, wired_project};
 use ctx_store::Layout;
 
@@ -46,7 +46,14 @@ pub enum Action {
 #[derive(clap::Args)]
 pub struct Tool {
     #[arg(long, value_name = "AGENT", help = format!("Only this agent, installed or not: {}", agent_ids()))]
+    #[arg(value_parser = wired_agent)]
     tool: Vec<Agent>,
+}
+
+fn wired_agent(name: &str) -> Result<Agent> {
+    let agent = name.parse()?;
+    anyhow::ensure!(Profile::of(agent).is_some(), "ctx does not wire {agent}; use one of {}", agent_ids());
+    Ok(agent)
 }
 
 impl Tool {
@@ -184,7 +191,8 @@ fn scope(shared: bool) -> Scope {
 }
 
 fn agent_ids() -> String {
-    Agent::ALL.map(Agent::id).join(", ")
+    let wired = Agent::ALL.into_iter().filter(|&agent| Profile::of(agent).is_some());
+    wired.map(Agent::id).collect::<Vec<_>>().join(", ")
 }
 
 fn subcommand(part: Part) -> &'static str {

@@ -3,6 +3,7 @@
 mod agent;
 pub mod hook;
 pub mod jsonl;
+pub mod sessions;
 pub mod transcript;
 pub mod wiring;
 

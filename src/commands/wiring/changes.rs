@@ -55,7 +55,8 @@ pub fn print_steps_after_install(wiring: &Wiring, changes: &[Change]) -> Result<
             }
         }
         if change.part == Part::Mcp && is_edit(change) {
-            steps.extend((Profile::of(change.agent).server_advice)(change.reach).map(str::to_owned));
+            let advice = Profile::of(change.agent).and_then(|profile| (profile.server_advice)(change.reach));
+            steps.extend(advice.map(str::to_owned));
         }
     }
     if changes.iter().any(|change| change.reach == Reach::Shared)

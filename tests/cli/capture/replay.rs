@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 use super::{hook, records};
 use crate::support::{Person, read, write};
@@ -33,7 +34,9 @@ impl Replay {
             let event = payload["hook_event_name"].as_str().unwrap();
             if let "Stop" | "afterAgentResponse" = event {
                 let reply = payload.get("text").unwrap_or(&payload["last_assistant_message"]);
-                write(&person.home.join(&name), self.written_by(reply, &read(&samples.join(&name))));
+                let mut files = WalkDir::new(&samples).into_iter().flatten();
+                let sample = files.find(|file| file.file_name() == name).unwrap();
+                write(&person.home.join(&name), self.written_by(reply, &read(sample.path())));
             }
             if self.bare_stops {
                 if event != "Stop" {

@@ -95,6 +95,7 @@ impl Walk {
                 self.tools.truncate(MOST_TOOLS);
             }
             Entry::Interrupted => self.interrupted = true,
+            Entry::Read(_) | Entry::Wrote(_) | Entry::Ran(_) | Entry::Failed(_) => {}
         }
     }
 

@@ -2,8 +2,10 @@
 
 mod abridge;
 mod backward;
+mod forward;
 mod repair;
 
 pub use abridge::{LONGEST_STRING, abridge};
 pub use backward::LinesBackward;
+pub use forward::{Line, LinesForward};
 pub use repair::parse;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 
-use super::Entry;
+use super::{Arguments, Entry};
 
 #[derive(Deserialize)]
 pub struct Message {
@@ -16,15 +16,17 @@ pub struct Message {
 #[derive(Default)]
 pub struct Content(Vec<Block>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Default)]
 struct Block {
     #[serde(rename = "type")]
     kind: BlockKind,
     text: Option<String>,
     name: Option<String>,
+    #[serde(default)]
+    input: Arguments,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Deserialize, Default, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum BlockKind {
     #[serde(alias = "Text")]
@@ -34,6 +36,7 @@ enum BlockKind {
     #[serde(alias = "server_tool_use")]
     ToolUse,
     ToolResult,
+    #[default]
     #[serde(other)]
     Other,
 }
@@ -54,7 +57,8 @@ impl Content {
     pub fn into_entries(self, tidy: impl Fn(&str) -> &str) -> Vec<Entry> {
         let reply = Some(tidy(&self.text()).to_owned()).filter(|text| !text.is_empty()).map(Entry::Reply);
         let calls = self.0.into_iter().filter(|block| block.kind == BlockKind::ToolUse);
-        reply.into_iter().chain(calls.filter_map(|block| block.name).map(Entry::Tool)).collect()
+        let calls = calls.filter_map(|block| Some(block.input.into_entries(&block.name?)));
+        reply.into_iter().chain(calls.flatten()).collect()
     }
 
     fn has(&self, kind: BlockKind) -> bool {
@@ -79,7 +83,7 @@ impl<'de> Visitor<'de> for ContentVisitor {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Content, E> {
-        Ok(Content(vec![Block { kind: BlockKind::Text, text: Some(text.to_owned()), name: None }]))
+        Ok(Content(vec![Block { kind: BlockKind::Text, text: Some(text.to_owned()), ..Block::default() }]))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Content, A::Error> {

@@ -3,13 +3,15 @@
 //! Each agent's module turns one line into [`Entry`] values, and needs no other line to do so. That
 //! lets a transcript be read in either direction. Lines of unknown types give no entries.
 
-mod claude;
-mod codex;
-mod content;
+mod call;
+pub(crate) mod claude;
+pub(crate) mod codex;
+pub(crate) mod content;
 mod cursor;
 mod injected;
 mod opener;
 
+pub use call::Arguments;
 pub use injected::strip_injected;
 pub use opener::Opener;
 
@@ -24,8 +26,23 @@ pub enum Entry {
     Reply(String),
     /// The agent calls the tool with this name.
     Tool(String),
+    /// The call before this reads the file at this path, which may be relative.
+    Read(String),
+    /// The call before this edits, creates or deletes the file at this path.
+    Wrote(String),
+    /// The call before this runs this shell command.
+    Ran(String),
+    /// A call fails with this output.
+    Failed(String),
     /// The person stops the turn.
     Interrupted,
+}
+
+/// At most `limit` bytes of `text`, fit to store.
+///
+/// Cutting first could leave the front of a secret that no rule recognises any more.
+pub fn redact_and_cut(text: &str, limit: usize) -> String {
+    ctx_pages::text::clip(&ctx_redact::redact_prefix(text, limit + 1), limit).into_owned()
 }
 
 /// How many bytes of a line [`is_bulk`] wants to see.
@@ -37,6 +54,7 @@ pub fn entries(agent: Agent, line: &[u8]) -> Vec<Entry> {
         Agent::Claude => claude::entries(line),
         Agent::Codex => codex::entries(line),
         Agent::Cursor => cursor::entries(line),
+        _ => None,
     };
     entries.unwrap_or_default()
 }
@@ -49,7 +67,7 @@ pub fn is_bulk(agent: Agent, line_start: &[u8]) -> bool {
     let signs = match agent {
         Agent::Claude => claude::BULK,
         Agent::Codex => codex::BULK,
-        Agent::Cursor => &[],
+        _ => &[],
     };
     signs.iter().any(|sign| memchr::memmem::find(line_start, sign.as_bytes()).is_some())
 }

@@ -119,7 +119,8 @@ mod tests {
             ("C:/other.json:stop:1:0", STOP, "", [NotApproved, NotApproved]),
         ];
         let site = Site::hooks(Reach::User, "C:/h.json".into(), Syntax::Json);
-        let hooks = hooks::list(&Document::of(HOOKS), &site, &Profile::of(Agent::Codex).hooks).unwrap();
+        let hooks =
+            hooks::list(&Document::of(HOOKS), &site, &Profile::of(Agent::Codex).unwrap().hooks).unwrap();
         for (key, hash, more, expected) in cases {
             let config = Document::of(&format!("[hooks.state.'{key}']\ntrusted_hash = '{hash}'\n{more}"));
             let approvals = Approvals::read(&config, |file| file == site.file).unwrap();

@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn any_path_is_read_back() {
         for program in ["ctx", "/a b/é/ctx", "/it's/$HOME/`x`/a;b=c/ctx"] {
-            let command = personal_hook(Path::new(program), &Profile::of(Agent::Codex).hooks);
+            let command = personal_hook(Path::new(program), &Profile::of(Agent::Codex).unwrap().hooks);
             let expected = HookCall { program: program.to_owned(), is_customised: false };
             assert_eq!(HookCall::parse(&command, Path::new("ctx")), Some(expected));
         }

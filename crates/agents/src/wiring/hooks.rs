@@ -154,7 +154,8 @@ mod tests {
             r#"{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}, 7], "stop": [{"command": "x"}]}}"#,
         ];
         for (agent, before) in Agent::ALL.into_iter().flat_map(|agent| files.map(|file| (agent, file))) {
-            let (style, mut document) = (&Profile::of(agent).hooks, Document::of(before));
+            let Some(profile) = Profile::of(agent) else { continue };
+            let (style, mut document) = (&profile.hooks, Document::of(before));
             for event in style.events {
                 add(&mut document, &site(), style, event, "ours").unwrap();
             }
@@ -185,7 +186,7 @@ mod tests {
         ];
         for (before, holds_a_place, after) in cases {
             let mut document = Document::of(&file(&before));
-            remove_ours(&mut document, &Profile::of(Agent::Codex).hooks, holds_a_place);
+            remove_ours(&mut document, &Profile::of(Agent::Codex).unwrap().hooks, holds_a_place);
             assert_eq!(document.text().unwrap(), file(&after));
         }
     }

@@ -1,8 +1,6 @@
 //! Makes an agent's text fit to store. Everything that reaches a buffer comes through here.
 
-use ctx_agents::transcript::strip_injected;
-use ctx_pages::text::clip;
-use ctx_redact::redact_prefix;
+use ctx_agents::transcript::{redact_and_cut, strip_injected};
 
 /// A person's words, from which ctx's own blocks are already gone.
 pub fn prompt(words: &str) -> String {
@@ -16,9 +14,4 @@ pub fn reply(text: &str) -> String {
 /// A tool's name or a turn's id.
 pub fn name(text: &str) -> String {
     redact_and_cut(text, 128)
-}
-
-/// Cutting first could leave the front of a secret that no rule recognises any more.
-fn redact_and_cut(text: &str, limit: usize) -> String {
-    clip(&redact_prefix(text, limit + 1), limit).into_owned()
 }

@@ -30,8 +30,8 @@ pub struct Sorted<Ours, Theirs = Ours> {
 }
 
 impl<'a> AgentWiring<'a> {
-    pub fn new(wiring: &'a Wiring, agent: Agent) -> AgentWiring<'a> {
-        let (profile, home) = (Profile::of(agent), &wiring.machine.dirs.home);
+    pub fn new(wiring: &'a Wiring, agent: Agent) -> Option<AgentWiring<'a>> {
+        let (profile, home) = (Profile::of(agent)?, &wiring.machine.dirs.home);
         let moved = wiring.machine.moved_folders.get(&agent);
         let main_checkout = wiring.checkout.as_ref().map_or(wiring.layout.root(), |checkout| &checkout.main);
         let places = Places {
@@ -41,7 +41,7 @@ impl<'a> AgentWiring<'a> {
             main_checkout: main_checkout.to_owned(),
             project: wiring.working_folder(),
         };
-        AgentWiring { wiring, agent, profile, sites: (profile.sites)(&places), places }
+        Some(AgentWiring { wiring, agent, profile, sites: (profile.sites)(&places), places })
     }
 
     pub fn programs(&self) -> &Programs {

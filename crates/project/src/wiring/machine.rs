@@ -25,7 +25,7 @@ impl Machine {
         let dirs = UserDirs::from_environment()?;
         let current_dir = dunce::canonicalize(".").during("find", Path::new("."))?;
         let moved = |agent| {
-            let folder = env::var_os(Profile::of(agent).folder_variable?)?;
+            let folder = env::var_os(Profile::of(agent)?.folder_variable?)?;
             Some((agent, std::path::absolute(folder).ok()?))
         };
         let running = env::current_exe().map_err(Error::NoProgram)?;

@@ -113,7 +113,10 @@ impl Wiring {
     /// The agents that are on this machine.
     pub fn installed_agents(&self) -> Result<Vec<Agent>> {
         let record = Record::read(&self.machine.dirs)?;
-        Ok(Agent::ALL.into_iter().filter(|&agent| self.of(agent).is_installed(&record)).collect())
+        Ok(Agent::ALL
+            .into_iter()
+            .filter(|&agent| self.of(agent).is_some_and(|agent| agent.is_installed(&record)))
+            .collect())
     }
 
     pub fn install(&self, agents: &[Agent], parts: &[Part], scope: Scope) -> Result<Vec<Change>> {
@@ -127,7 +130,7 @@ impl Wiring {
 
     pub fn status(&self, agents: &[Agent], part: Part) -> Result<Vec<Status>> {
         let record = Record::read(&self.machine.dirs)?;
-        agents.iter().map(|&agent| self.of(agent).status(part, &record)).collect()
+        agents.iter().filter_map(|&agent| self.of(agent)).map(|agent| agent.status(part, &record)).collect()
     }
 
     fn change(
@@ -139,14 +142,14 @@ impl Wiring {
         let _lock = Record::lock(&self.machine.dirs)?;
         let mut record = Record::read(&self.machine.dirs)?;
         let mut changes = Vec::new();
-        for agent in agents.iter().map(|&agent| self.of(agent)) {
+        for agent in agents.iter().filter_map(|&agent| self.of(agent)) {
             changes.extend(parts.iter().flat_map(|&part| step(&agent, part, &mut record)));
             record.save(&self.machine.dirs)?;
         }
         Ok(changes)
     }
 
-    fn of(&self, agent: Agent) -> AgentWiring<'_> {
+    fn of(&self, agent: Agent) -> Option<AgentWiring<'_>> {
         AgentWiring::new(self, agent)
     }
 

@@ -8,11 +8,13 @@ use super::Profile;
 use crate::Agent;
 
 impl Profile {
-    pub fn of(agent: Agent) -> &'static Profile {
+    /// `None` for an agent that ctx does not wire.
+    pub fn of(agent: Agent) -> Option<&'static Profile> {
         match agent {
-            Agent::Claude => &claude::PROFILE,
-            Agent::Codex => &codex::PROFILE,
-            Agent::Cursor => &cursor::PROFILE,
+            Agent::Claude => Some(&claude::PROFILE),
+            Agent::Codex => Some(&codex::PROFILE),
+            Agent::Cursor => Some(&cursor::PROFILE),
+            _ => None,
         }
     }
 }

@@ -1,0 +1,79 @@
+//! Reads the sessions that agents keep in their own stores.
+//!
+//! Each agent has one module with one [`Parser`], which works in two steps. `find` runs before every
+//! search, so it only lists [`Source`]s and their stamps. `parse` runs for a source whose stamp has
+//! changed, and tells a [`Recorder`] what happened in it, step by step. The recorder decides what a
+//! turn is, keeps other projects out, redacts, and hands each turn on as soon as it is whole.
+//!
+//! Nothing here writes to an agent's store or holds up an agent that does.
+
+mod recorder;
+mod search;
+mod source;
+pub mod sqlite;
+mod turn;
+
+use std::io;
+
+pub use recorder::{Event, Recorder};
+pub use search::{ProjectFolders, Search, files_in, slug};
+pub use source::{Source, Stamp};
+pub use turn::{Session, Turn};
+
+use crate::Agent;
+
+/// How one agent's sessions are found and read.
+#[derive(Debug)]
+pub struct Parser {
+    /// Adds every source that may hold a session of the project. One too many does no harm: it is parsed
+    /// once, and the recorder turns its sessions away. After an error the sources added so far still count.
+    pub find: fn(&Search, &mut Vec<Source>) -> Result<()>,
+    /// Reads one source. After an error the turns recorded so far still count.
+    pub parse: fn(&Source, &mut Recorder) -> Result<()>,
+}
+
+impl Parser {
+    pub fn of(agent: Agent) -> Option<&'static Parser> {
+        PARSERS.iter().find_map(|&(known, parser)| (known == agent).then_some(parser))
+    }
+
+    /// The sources to read, each session's best one only, and the error that cut the search short.
+    pub fn sources(&self, search: &Search) -> (Vec<Source>, Option<Error>) {
+        let mut sources = Vec::new();
+        let error = (self.find)(search, &mut sources).err();
+        let mut seen = std::collections::HashSet::new();
+        sources.retain(|source| source.session.as_ref().is_none_or(|id| seen.insert(id.clone())));
+        (sources, error)
+    }
+
+    /// Parses `source`, and gives `sink` the project's sessions in it.
+    pub fn read(&self, source: &Source, project: &ProjectFolders, sink: &mut dyn FnMut(Event)) -> Outcome {
+        let mut recorder = Recorder::new(project, sink);
+        let damage = (self.parse)(source, &mut recorder).err();
+        recorder.finish(damage)
+    }
+}
+
+const PARSERS: &[(Agent, &Parser)] = &[];
+
+/// How reading one source went.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Torn lines, and records of an unknown kind or shape.
+    pub not_understood: usize,
+    /// Why the source could not be read to its end.
+    pub damage: Option<Error>,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Database(#[from] rusqlite::Error),
+    /// Says what is wrong without quoting the file, whose text has not been redacted.
+    #[error("{0}")]
+    Malformed(&'static str),
+}

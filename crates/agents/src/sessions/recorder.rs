@@ -1,0 +1,260 @@
+//! Builds turns out of the steps that a parser reports.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+
+use super::search::normalized;
+use super::{Error, Outcome, ProjectFolders, Session, Turn};
+use crate::jsonl;
+use crate::transcript::{Arguments, Entry, Opener, redact_and_cut, strip_injected};
+
+// What one turn may hold, in bytes and in items.
+const LONGEST_TEXT: usize = 32 * 1024;
+const LONGEST_REPLY: usize = 4 * LONGEST_TEXT;
+const LONGEST_LINE: usize = 1024;
+const LONGEST_NAME: usize = 200;
+const MOST_CALLS: usize = 1000;
+const MOST_ITEMS: usize = 200;
+const FAILURE_LINES: usize = 5;
+
+/// What a recorder hands on. A session's events are never mixed with another's.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Event {
+    /// A session of this project starts.
+    Start(Session),
+    /// The turn at this position, counted from 0. It replaces any that was there.
+    Turn(usize, Box<Turn>),
+    /// The session ends with this many turns: any beyond them were undone.
+    End(Session, usize),
+}
+
+/// Call [`Self::start`] for each session, then the other methods in the order that things happened.
+///
+/// Steps outside a session of this project, or before its first prompt, are dropped.
+pub struct Recorder<'a> {
+    project: &'a ProjectFolders,
+    sink: &'a mut dyn FnMut(Event),
+    session: Option<Session>,
+    /// How many turns come before `open`.
+    closed: usize,
+    open: Option<Turn>,
+    /// A `/command` or `!command`, which opens a turn once the model answers it.
+    command: Option<Turn>,
+    time: Option<Timestamp>,
+    branch: Option<String>,
+    not_understood: usize,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(project: &'a ProjectFolders, sink: &'a mut dyn FnMut(Event)) -> Recorder<'a> {
+        Recorder {
+            project,
+            sink,
+            session: None,
+            closed: 0,
+            open: None,
+            command: None,
+            time: None,
+            branch: None,
+            not_understood: 0,
+        }
+    }
+
+    pub fn project(&self) -> &'a ProjectFolders {
+        self.project
+    }
+
+    /// Ends the session so far and starts the next. False if it is another project's, and not worth reading on.
+    pub fn start(&mut self, mut session: Session) -> bool {
+        self.end();
+        if session.id.is_empty() || !self.project.contains(&session.cwd) {
+            return false;
+        }
+        session.id = redact_and_cut(&session.id, LONGEST_NAME);
+        session.title = session.title.as_deref().and_then(name);
+        (self.sink)(Event::Start(session.clone()));
+        self.session = Some(session);
+        true
+    }
+
+    pub fn set_title(&mut self, title: &str) {
+        if let Some(session) = &mut self.session {
+            session.title = name(title);
+        }
+    }
+
+    /// Sets the time of the steps that follow. Give none rather than the session's: pauses go by it.
+    pub fn at(&mut self, time: Option<Timestamp>) {
+        self.time = time;
+    }
+
+    /// Sets the git branch of the turns that follow.
+    pub fn on_branch(&mut self, branch: &str) {
+        if self.branch.as_deref() != Some(branch) {
+            self.branch = name(branch);
+        }
+    }
+
+    /// A message in the user's role. It opens a turn unless it is machine text. `id` is as in [`Turn::id`].
+    pub fn prompt(&mut self, message: &str, id: Option<&str>) {
+        if let Some(opener) = Opener::of(message) {
+            self.open(opener, id);
+        }
+    }
+
+    pub fn open(&mut self, opener: Opener, id: Option<&str>) {
+        let turn = Turn {
+            id: id.and_then(name),
+            prompt: redact_and_cut(opener.words(), LONGEST_TEXT),
+            started: self.time,
+            ended: self.time,
+            branch: self.branch.clone(),
+            ..Turn::default()
+        };
+        self.command = None;
+        match opener {
+            Opener::Prompt(_) => self.replace_open(Some(turn)),
+            Opener::Command(_) => self.command = Some(turn),
+            // What the agent says about a notice belongs to the turn that set the task going.
+            Opener::Notice => {}
+        }
+    }
+
+    pub fn reply(&mut self, text: &str) {
+        let text = redact_and_cut(strip_injected(text).trim(), LONGEST_TEXT);
+        if !text.is_empty()
+            && let Some(Turn { reply_parts: parts, .. }) = self.answered_turn()
+        {
+            parts.push(text);
+            // The first part says what is planned and the last ones what came of it.
+            while parts.len() > MOST_ITEMS || parts.iter().map(String::len).sum::<usize>() > LONGEST_REPLY {
+                parts.remove(1);
+            }
+        }
+    }
+
+    /// A tool call, with the files and command that its arguments name if the tool is a known one.
+    pub fn call(&mut self, tool: &str, arguments: Arguments) {
+        self.entries(arguments.into_entries(tool));
+    }
+
+    /// A tool call, with nothing taken from its arguments.
+    pub fn tool(&mut self, tool: &str) {
+        if let Some(turn) = self.answered_turn().filter(|turn| turn.tools.len() < MOST_CALLS) {
+            turn.tools.extend(name(tool));
+        }
+    }
+
+    pub fn read(&mut self, path: &str) {
+        self.note(self.absolute(path), |turn| &mut turn.files_read);
+    }
+
+    pub fn wrote(&mut self, path: &str) {
+        self.note(self.absolute(path), |turn| &mut turn.files_written);
+    }
+
+    pub fn ran(&mut self, command: &str) {
+        self.note(redact_and_cut(command.trim(), LONGEST_LINE), |turn| &mut turn.commands);
+    }
+
+    /// The whole output of a call that failed.
+    pub fn failed(&mut self, output: &str) {
+        let start = redact_and_cut(strip_injected(output).trim(), LONGEST_LINE);
+        let lines: Vec<_> =
+            start.lines().filter(|line| !line.trim().is_empty()).take(FAILURE_LINES).collect();
+        self.note(lines.join("\n"), |turn| &mut turn.failures);
+    }
+
+    pub fn entries(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        for entry in entries {
+            match entry {
+                Entry::Opener(opener) => self.open(opener, None),
+                Entry::Reply(text) => self.reply(&text),
+                Entry::Tool(tool) => self.tool(&tool),
+                Entry::Read(path) => self.read(&path),
+                Entry::Wrote(path) => self.wrote(&path),
+                Entry::Ran(command) => self.ran(&command),
+                Entry::Failed(output) => self.failed(&output),
+                Entry::Interrupted => {}
+            }
+        }
+    }
+
+    /// How many turns the session has so far, the open one included.
+    pub fn turns(&self) -> usize {
+        self.closed + usize::from(self.open.is_some())
+    }
+
+    /// Undoes all but the first `kept` turns.
+    pub fn rewind(&mut self, kept: usize) {
+        if kept < self.turns() {
+            (self.closed, self.open, self.command) = (kept, None, None);
+        }
+    }
+
+    /// Counts a record of an unknown kind or shape. Kinds that are known to be of no use are not counted.
+    pub fn not_understood(&mut self) {
+        self.not_understood += 1;
+    }
+
+    /// The record in `json`. One that cannot be parsed is counted.
+    pub fn parse<T: DeserializeOwned>(&mut self, json: &[u8]) -> Option<T> {
+        let record = jsonl::parse(json);
+        self.not_understood += usize::from(record.is_none());
+        record
+    }
+
+    pub(super) fn finish(mut self, damage: Option<Error>) -> Outcome {
+        self.end();
+        Outcome { not_understood: self.not_understood, damage }
+    }
+
+    fn end(&mut self) {
+        self.replace_open(None);
+        if let Some(session) = self.session.take() {
+            (self.sink)(Event::End(session, self.closed));
+        }
+        (self.closed, self.command, self.time, self.branch) = (0, None, None, None);
+    }
+
+    fn replace_open(&mut self, next: Option<Turn>) {
+        if let Some(turn) = std::mem::replace(&mut self.open, next).filter(|_| self.session.is_some()) {
+            (self.sink)(Event::Turn(self.closed, Box::new(turn)));
+            self.closed += 1;
+        }
+    }
+
+    fn answered_turn(&mut self) -> Option<&mut Turn> {
+        if let Some(command) = self.command.take() {
+            self.replace_open(Some(command));
+        }
+        self.current_turn()
+    }
+
+    fn current_turn(&mut self) -> Option<&mut Turn> {
+        let turn = self.open.as_mut()?;
+        turn.ended = turn.ended.max(self.time);
+        Some(turn)
+    }
+
+    fn note(&mut self, item: String, list: fn(&mut Turn) -> &mut Vec<String>) {
+        if let Some(list) = self.current_turn().map(list)
+            && !item.is_empty()
+            && list.len() < MOST_ITEMS
+            && !list.contains(&item)
+        {
+            list.push(item);
+        }
+    }
+
+    fn absolute(&self, path: &str) -> String {
+        let Some(session) = self.session.as_ref().filter(|_| !path.is_empty()) else { return String::new() };
+        redact_and_cut(&normalized(&session.cwd.join(Path::new(path))).to_string_lossy(), LONGEST_LINE)
+    }
+}
+
+fn name(text: &str) -> Option<String> {
+    Some(redact_and_cut(text.trim(), LONGEST_NAME)).filter(|name| !name.is_empty())
+}

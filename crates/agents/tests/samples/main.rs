@@ -1,0 +1,5 @@
+//! Every parser, against the stores in `tests/samples` and against records that those lack.
+
+mod support;
+
+mod framework;
