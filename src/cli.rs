@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Context, account, capture, history, init, mcp, pages, server, sync, team, wiring};
+use crate::commands::{
+    Context, account, capture, export, history, init, mcp, pages, server, sync, team, wiring,
+};
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
 #[derive(Parser)]
@@ -43,13 +45,15 @@ enum Command {
     Auth(account::Auth),
     #[command(flatten)]
     Team(team::Command),
+    /// Write the plan, key files and git state to .ctxfile/, for agents without MCP
+    Export(export::Export),
     /// Look at the buffers in which hooks record each turn
     #[command(subcommand)]
     Capture(capture::Command),
     /// Install, remove or check the hooks that capture turns
     #[command(subcommand)]
     Hooks(wiring::Action),
-    /// Serve MCP on stdin and stdout, or install, remove or check that server
+    /// Serve MCP on stdin and stdout or over HTTP, or install, remove or check that server
     Mcp(mcp::Mcp),
     /// Remove ctx from every agent's settings for this project
     Detach(wiring::Detach),
@@ -76,6 +80,7 @@ impl Cli {
             Command::Logout(server) => server.logout(&context),
             Command::Auth(command) => command.run(&context),
             Command::Team(command) => command.run(&context),
+            Command::Export(command) => command.run(&context),
             Command::Capture(command) => command.run(&context),
             Command::Hooks(action) => action.run_for_hooks(&context),
             Command::Mcp(command) => command.run(&context),

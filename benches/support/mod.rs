@@ -22,9 +22,18 @@ pub struct Measurement {
 }
 
 /// Times `runs` commands. `prepare` makes each one from its number, and is not timed.
-pub fn measure(runs: usize, mut prepare: impl FnMut(usize) -> Command) -> Measurement {
+pub fn measure(runs: usize, prepare: impl FnMut(usize) -> Command) -> Measurement {
     let mut idle = Command::new(which::which("true").expect("`true` is on PATH"));
     idle.env_clear();
+    measure_beside(idle, runs, prepare)
+}
+
+/// Like [`measure`], but alternating with `idle` instead of `true`.
+pub fn measure_beside(
+    mut idle: Command,
+    runs: usize,
+    mut prepare: impl FnMut(usize) -> Command,
+) -> Measurement {
     let (mut times, mut idle_times, mut peak_bytes) = (Vec::new(), Vec::new(), 0);
     for number in 0..WARM_UP_RUNS + runs {
         let mut command = prepare(number);
@@ -64,9 +73,14 @@ pub struct Table {
 
 impl Table {
     pub fn start(title: &str) -> Table {
+        Table::start_beside("`true`", title)
+    }
+
+    /// For cases that are measured beside the command `idle`.
+    pub fn start_beside(idle: &str, title: &str) -> Table {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         println!("{title} ({OS}, {ARCH}, {cores} cores)\n");
-        print_row("Case", ["Median", "95th pct", "`true`", "Ratio", "Peak RSS"].map(String::from));
+        print_row("Case", ["Median", "95th pct", idle, "Ratio", "Peak RSS"].map(String::from));
         print_row("---", ["---:"; 5].map(String::from));
         Table { filter: std::env::args().skip(1).find(|argument| !argument.starts_with('-')) }
     }

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod capture;
+pub mod export;
 pub mod history;
 pub mod init;
 pub mod mcp;

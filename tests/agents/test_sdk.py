@@ -34,6 +34,7 @@ CALLS = [
     ("ctx_evolution", {"slug": "rounding"}, "Say which way"),
     ("ctx_pull", {"full": True}, "up to date"),
     ("ctx_status", {}, "billing"),
+    ("get_context", {}, "def total(lines)"),
 ]
 
 # Columns: resource or template, the address to read, text expected in it. Each one listed needs a row.

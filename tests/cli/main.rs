@@ -1,6 +1,8 @@
 //! Each promise to users, checked through the real binary in a scratch home.
 
 mod capture;
+mod mcp_http;
 mod server;
+mod snapshot;
 mod support;
 mod wiring;

@@ -16,6 +16,8 @@ const OFFLINE_PAUSE: Duration = Duration::from_secs(30);
 
 pub struct Call {
     pub project: Project,
+    /// Where the agent works, which may be a linked worktree.
+    pub folder: PathBuf,
     pub viewer: Viewer,
     /// The name that the client gave itself.
     pub client: String,

@@ -3,10 +3,12 @@
 mod arguments;
 mod call;
 mod directives;
+mod http;
 mod quote;
 mod reading;
 mod resources;
 mod server;
 mod tools;
 
+pub use http::HttpServer;
 pub use server::{Launch, serve_stdio};

@@ -1,6 +1,7 @@
 //! Puts stored text in front of an agent as data: labelled, unable to close or forge a tag, and bounded.
 
-use ctx_pages::text::{clip, inert, one_line};
+pub use ctx_pages::text::defuse;
+use ctx_pages::text::{clip, one_line};
 use ctx_project::describe;
 use ctx_store::Stamp;
 
@@ -8,26 +9,6 @@ use ctx_store::Stamp;
 const REPLY_BYTES: usize = 38_000;
 /// What a reply may spend on quoted text, which leaves room for the words around it.
 pub const QUOTED_BYTES: usize = 30_000;
-
-/// Our own tags, and the one that agents' harnesses speak in.
-const RESERVED_TAGS: [&str; 5] = ["push_paused", "merge_required", "drift_notice", "ctx-", "system-reminder"];
-
-/// `text` with nothing invisible in it, and with `&lt;` opening whatever looks like a reserved tag.
-pub fn defuse(text: &str) -> String {
-    let text = inert(text);
-    let mut pieces = text.split('<');
-    let mut defused = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let letters = piece
-            .chars()
-            .take(64)
-            .filter(|letter| letter.is_ascii_graphic() && !matches!(letter, '/' | '\\'));
-        let name = letters.collect::<String>().to_ascii_lowercase();
-        defused += if RESERVED_TAGS.iter().any(|tag| name.starts_with(tag)) { "&lt;" } else { "<" };
-        defused += piece;
-    }
-    defused
-}
 
 /// Someone's words, short and on one line, for use inside a sentence of ours.
 pub fn inline(text: &str) -> String {

@@ -26,6 +26,26 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     if text.contains(is_unsafe) { Cow::Owned(text.replace(is_unsafe, "")) } else { Cow::Borrowed(text) }
 }
 
+/// Our own tags, and the one that agents' harnesses speak in.
+const RESERVED_TAGS: [&str; 5] = ["push_paused", "merge_required", "drift_notice", "ctx-", "system-reminder"];
+
+/// `text` with nothing invisible in it, and with `&lt;` opening whatever looks like a reserved tag.
+pub fn defuse(text: &str) -> String {
+    let text = inert(text);
+    let mut pieces = text.split('<');
+    let mut defused = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let letters = piece
+            .chars()
+            .take(64)
+            .filter(|letter| letter.is_ascii_graphic() && !matches!(letter, '/' | '\\'));
+        let name = letters.collect::<String>().to_ascii_lowercase();
+        defused += if RESERVED_TAGS.iter().any(|tag| name.starts_with(tag)) { "&lt;" } else { "<" };
+        defused += piece;
+    }
+    defused
+}
+
 /// Controls, bidirectional overrides and invisible characters. Joiners stay: scripts and emoji need them.
 fn is_unsafe(character: char) -> bool {
     match character {

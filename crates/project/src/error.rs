@@ -22,6 +22,8 @@ pub enum Error {
     ServerUrl(#[from] NotAServerUrl),
     #[error(transparent)]
     RepoId(#[from] NotARepoId),
+    #[error(transparent)]
+    Git(#[from] crate::git::GitError),
 
     #[error("{} is your home folder or above it, so every project would share one store; run `ctx init` inside a project", .0.display())]
     InitInHome(PathBuf),
@@ -60,6 +62,13 @@ pub enum Error {
     NoSuchVersion(PagePath),
     #[error("{0} has no history on the remote; push it first, or see it with `ctx diff --local`")]
     NoHistory(PagePath),
+
+    #[error("nothing was exported, because its {part} part could not be read: {cause}")]
+    Export { part: &'static str, cause: String },
+    #[error("{} is a link, and an export is never written through one; remove it, or use --stdout", .0.display())]
+    ExportLink(PathBuf),
+    #[error("git tracks an export in {}, so a full one would be committed; untrack it with `git rm -r --cached`, or use --stdout", .0.display())]
+    ExportTracked(PathBuf),
 
     #[error("distill_done=true requires source_slug (the slug of the source page that you wrote)")]
     NoSourceSlug,

@@ -35,7 +35,7 @@ impl Format {
 
 pub static FORMATS: &[Format] = &[
     // ctx and open standards
-    row("ctx-token", &["ctxp_", "ctxi_"], BASE64URL, AtLeast(32)),
+    row("ctx-token", &["ctxp_", "ctxi_", "ctxm_"], BASE64URL, AtLeast(32)),
     row("jwt", &["eyJ"], DOTTED, AtLeast(24)).with(Dotted(3)),
     row("jwt", &["eyJhbGciOi", "eyJ0eXAiOi", "eyJraWQiOi", "eyJ4NWMiOl"], DOTTED, AtLeast(200)),
     row("age-key", &["AGE-SECRET-KEY-1"], UPPER, AtLeast(50)),

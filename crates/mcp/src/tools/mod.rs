@@ -2,6 +2,7 @@
 
 mod history;
 mod pages;
+mod snapshot;
 mod sync;
 
 use anyhow::Result;
@@ -38,7 +39,8 @@ pub struct Entry {
     describe: fn() -> rmcp::model::Tool,
 }
 
-const TOOLS: [Entry; 9] = [
+const TOOLS: [Entry; 10] = [
+    entry::<snapshot::GetContext>(),
     entry::<pages::Read>(),
     entry::<pages::WritePage>(),
     entry::<sync::Status>(),
