@@ -7,6 +7,9 @@
 //!
 //! Nothing here writes to an agent's store or holds up an agent that does.
 
+mod bookmark;
+mod claude;
+mod codex;
 mod recorder;
 mod search;
 mod source;
@@ -15,6 +18,7 @@ mod turn;
 
 use std::io;
 
+pub use bookmark::Bookmark;
 pub use recorder::{Event, Recorder};
 pub use search::{ProjectFolders, Search, files_in, slug};
 pub use source::{Source, Stamp};
@@ -48,13 +52,24 @@ impl Parser {
 
     /// Parses `source`, and gives `sink` the project's sessions in it.
     pub fn read(&self, source: &Source, project: &ProjectFolders, sink: &mut dyn FnMut(Event)) -> Outcome {
-        let mut recorder = Recorder::new(project, sink);
+        self.read_on(source, None, project, sink)
+    }
+
+    /// Like [`Self::read`], but leaves out the turns before `bookmark` if nothing can have changed them.
+    pub fn read_on(
+        &self,
+        source: &Source,
+        bookmark: Option<Bookmark>,
+        project: &ProjectFolders,
+        sink: &mut dyn FnMut(Event),
+    ) -> Outcome {
+        let mut recorder = Recorder::new(project, sink, bookmark);
         let damage = (self.parse)(source, &mut recorder).err();
-        recorder.finish(damage)
+        if recorder.must_start_over() { self.read(source, project, sink) } else { recorder.finish(damage) }
     }
 }
 
-const PARSERS: &[(Agent, &Parser)] = &[];
+const PARSERS: &[(Agent, &Parser)] = &[(Agent::Claude, &claude::PARSER), (Agent::Codex, &codex::PARSER)];
 
 /// How reading one source went.
 #[derive(Debug, Default)]
@@ -63,6 +78,7 @@ pub struct Outcome {
     pub not_understood: usize,
     /// Why the source could not be read to its end.
     pub damage: Option<Error>,
+    pub bookmark: Option<Bookmark>,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
+use super::bookmark::{Bookmark, Progress};
 use super::search::normalized;
 use super::{Error, Outcome, ProjectFolders, Session, Turn};
 use crate::jsonl;
@@ -36,23 +37,32 @@ pub enum Event {
 pub struct Recorder<'a> {
     project: &'a ProjectFolders,
     sink: &'a mut dyn FnMut(Event),
-    session: Option<Session>,
+    pub(super) session: Option<Session>,
+    pub(super) progress: Progress,
     /// How many turns come before `open`.
-    closed: usize,
-    open: Option<Turn>,
+    pub(super) closed: usize,
+    pub(super) open: Option<Turn>,
+    /// The turn before `open`, to which a slow command may yet report.
+    previous: Option<Turn>,
     /// A `/command` or `!command`, which opens a turn once the model answers it.
     command: Option<Turn>,
     time: Option<Timestamp>,
     branch: Option<String>,
-    not_understood: usize,
+    pub(super) not_understood: usize,
 }
 
 impl<'a> Recorder<'a> {
-    pub(super) fn new(project: &'a ProjectFolders, sink: &'a mut dyn FnMut(Event)) -> Recorder<'a> {
+    pub(super) fn new(
+        project: &'a ProjectFolders,
+        sink: &'a mut dyn FnMut(Event),
+        bookmark: Option<Bookmark>,
+    ) -> Recorder<'a> {
         Recorder {
             project,
             sink,
             session: None,
+            progress: Progress::from(bookmark),
+            previous: None,
             closed: 0,
             open: None,
             command: None,
@@ -182,6 +192,21 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// Records what came of a call that began at `began`, which can be before the latest prompt.
+    pub(super) fn results(&mut self, began: Option<Timestamp>, entries: Vec<Entry>) {
+        let precedes = |turn: &Turn| began.is_some() && began < turn.started;
+        if !self.open.as_ref().is_some_and(precedes) {
+            return self.entries(entries);
+        }
+        let Some(previous) = self.previous.take_if(|previous| !precedes(previous)) else {
+            return self.needs_earlier_turns();
+        };
+        let open = self.open.replace(previous);
+        self.entries(entries);
+        self.closed -= 1;
+        self.replace_open(open);
+    }
+
     /// How many turns the session has so far, the open one included.
     pub fn turns(&self) -> usize {
         self.closed + usize::from(self.open.is_some())
@@ -190,7 +215,8 @@ impl<'a> Recorder<'a> {
     /// Undoes all but the first `kept` turns.
     pub fn rewind(&mut self, kept: usize) {
         if kept < self.turns() {
-            (self.closed, self.open, self.command) = (kept, None, None);
+            (self.closed, self.open, self.previous, self.command) = (kept, None, None, None);
+            self.progress.latest = None;
         }
     }
 
@@ -208,7 +234,7 @@ impl<'a> Recorder<'a> {
 
     pub(super) fn finish(mut self, damage: Option<Error>) -> Outcome {
         self.end();
-        Outcome { not_understood: self.not_understood, damage }
+        Outcome { not_understood: self.not_understood, damage, bookmark: self.progress.latest }
     }
 
     fn end(&mut self) {
@@ -216,12 +242,13 @@ impl<'a> Recorder<'a> {
         if let Some(session) = self.session.take() {
             (self.sink)(Event::End(session, self.closed));
         }
-        (self.closed, self.command, self.time, self.branch) = (0, None, None, None);
+        (self.closed, self.previous, self.command, self.time, self.branch) = (0, None, None, None, None);
     }
 
     fn replace_open(&mut self, next: Option<Turn>) {
         if let Some(turn) = std::mem::replace(&mut self.open, next).filter(|_| self.session.is_some()) {
-            (self.sink)(Event::Turn(self.closed, Box::new(turn)));
+            (self.sink)(Event::Turn(self.closed, Box::new(turn.clone())));
+            self.previous = Some(turn);
             self.closed += 1;
         }
     }

@@ -15,12 +15,14 @@ pub struct Source {
     pub session: Option<String>,
     /// Where the agent ran, when `find` knows it and the source itself does not say.
     pub cwd: Option<PathBuf>,
+    /// Other files that this one may continue.
+    pub earlier: Vec<PathBuf>,
     pub stamp: Stamp,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, stamp: Stamp) -> Source {
-        Source { path: path.into(), session: None, cwd: None, stamp }
+        Source { path: path.into(), session: None, cwd: None, earlier: Vec::new(), stamp }
     }
 
     /// The source that is the file at `path`, if a regular file is there.

@@ -50,6 +50,7 @@ const PATCH_HEADINGS: &[&str] =
 #[derive(Debug, Default)]
 pub struct Arguments {
     paths: Vec<String>,
+    patched: Vec<String>,
     command: Option<String>,
 }
 
@@ -71,7 +72,7 @@ impl Arguments {
     /// From an object in JSON, or from a patch.
     pub fn of_text(text: &str) -> Arguments {
         let object = text.trim_start().starts_with('{').then(|| jsonl::parse(text.as_bytes())).flatten();
-        object.unwrap_or_else(|| Arguments { paths: patched_files(text), command: None })
+        object.unwrap_or_else(|| Arguments { patched: patched_files(text), ..Arguments::default() })
     }
 
     /// The call of `tool` with these arguments, and what it reads, writes or runs.
@@ -81,9 +82,9 @@ impl Arguments {
         if is_among(READERS) {
             entries.extend(self.paths.into_iter().map(Entry::Read));
         } else if is_among(WRITERS) {
-            entries.extend(self.paths.into_iter().map(Entry::Wrote));
+            entries.extend(self.paths.into_iter().chain(self.patched).map(Entry::Wrote));
         } else if is_among(SHELLS) {
-            entries.extend(self.command.map(Entry::Ran));
+            entries.extend(self.patched.into_iter().map(Entry::Wrote).chain(self.command.map(Entry::Ran)));
         }
         entries
     }
@@ -129,11 +130,14 @@ impl<'de> Visitor<'de> for ArgumentsVisitor {
             }
             match (key, map.next_value()?) {
                 (Key::Path, Value::String(path)) => arguments.paths.push(path),
-                (Key::Patch, Value::String(patch)) => arguments.paths.extend(patched_files(&patch)),
+                (Key::Patch, Value::String(patch)) => arguments.patched = patched_files(&patch),
                 (Key::Command, Value::String(command)) => arguments.command = Some(command),
                 (Key::Command, Value::Array(words)) => {
                     let words: Vec<_> = words.iter().filter_map(Value::as_str).collect();
-                    arguments.command = Some(command_line(&words));
+                    match words[..] {
+                        ["apply_patch", patch] => arguments.patched = patched_files(patch),
+                        _ => arguments.command = Some(command_line(&words)),
+                    }
                 }
                 _ => {}
             }
@@ -170,6 +174,11 @@ mod tests {
             ),
             ("shell", r#"{"command": ["bash", "-lc", "ls | wc"]}"#, vec![Entry::Ran("ls | wc".into())]),
             ("shell", r#"{"command": ["cat", "a b"]}"#, vec![Entry::Ran("cat 'a b'".into())]),
+            (
+                "shell",
+                r#"{"command": ["apply_patch", "*** Update File: a"]}"#,
+                vec![Entry::Wrote("a".into())],
+            ),
             ("Grep", r#"{"path": "src"}"#, vec![]),
             ("Read", r#"{"path": 7}"#, vec![]),
             ("Read", "null", vec![]),

@@ -15,14 +15,24 @@ pub const BULK: &[&str] = &[
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Line {
+pub struct Line {
     #[serde(rename = "type")]
-    kind: LineKind,
+    pub kind: String,
+    pub uuid: Option<String>,
+    pub parent_uuid: Option<String>,
+    pub timestamp: Option<String>,
+    pub cwd: Option<String>,
+    pub git_branch: Option<String>,
+    #[serde(alias = "aiTitle")]
+    pub custom_title: Option<String>,
+    #[serde(default)]
+    pub is_sidechain: bool,
+    session_id: Option<String>,
+    request_session_id: Option<String>,
+    forked_from: Option<Fork>,
     message: Option<Message>,
     attachment: Option<Attachment>,
     origin: Option<Origin>,
-    #[serde(default)]
-    is_sidechain: bool,
     #[serde(default)]
     is_meta: bool,
     #[serde(default)]
@@ -30,13 +40,9 @@ struct Line {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum LineKind {
-    User,
-    Assistant,
-    Attachment,
-    #[serde(other)]
-    Other,
+#[serde(rename_all = "camelCase")]
+struct Fork {
+    session_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -53,20 +59,37 @@ struct Origin {
 }
 
 pub fn entries(line: &[u8]) -> Option<Vec<Entry>> {
-    let line: Line = jsonl::parse(line)?;
-    if line.is_sidechain || line.is_meta || line.is_compact_summary {
-        return None;
+    jsonl::parse::<Line>(line)?.take_entries()
+}
+
+impl Line {
+    /// The session in which the record was first written. Each version of Claude Code says so in its own way.
+    pub fn written_in(&self) -> Option<&str> {
+        let fork = self.forked_from.as_ref().and_then(|fork| fork.session_id.as_deref());
+        fork.or(self.request_session_id.as_deref()).or(self.session_id.as_deref())
     }
-    match line.kind {
-        LineKind::Assistant => Some(line.message?.content.into_entries(str::trim)),
-        LineKind::User => Some(vec![user_entry(&line.message?.content, line.origin)?]),
-        LineKind::Attachment => {
-            // A prompt typed while the agent works. A notice that arrives this way starts no turn.
-            let queued = line.attachment.filter(|attachment| attachment.kind == "queued_command")?;
-            let entry = user_entry(&queued.prompt?, queued.origin)?;
-            matches!(entry, Entry::Opener(Opener::Prompt(_))).then(|| vec![entry])
+
+    pub fn take_entries(&mut self) -> Option<Vec<Entry>> {
+        if self.is_sidechain || self.is_meta || self.is_compact_summary {
+            return None;
         }
-        LineKind::Other => None,
+        match self.kind.as_str() {
+            "assistant" => {
+                // Claude Code's own notes, such as "No response requested.", name this model.
+                let message =
+                    self.message.take().filter(|message| message.model.as_deref() != Some("<synthetic>"))?;
+                Some(message.content.into_entries(str::trim))
+            }
+            "user" => Some(vec![user_entry(&self.message.take()?.content, self.origin.take())?]),
+            "attachment" => {
+                // A prompt typed while the agent works. A notice that arrives this way starts no turn.
+                let queued =
+                    self.attachment.take().filter(|attachment| attachment.kind == "queued_command")?;
+                let entry = user_entry(&queued.prompt?, queued.origin)?;
+                matches!(entry, Entry::Opener(Opener::Prompt(_))).then(|| vec![entry])
+            }
+            _ => None,
+        }
     }
 }
 
@@ -80,6 +103,10 @@ fn user_entry(content: &Content, origin: Option<Origin>) -> Option<Entry> {
     let text = content.text();
     if text.starts_with("[Request interrupted") {
         return Some(Entry::Interrupted);
+    }
+    // Early versions leave a compaction's summary unmarked.
+    if text.starts_with("This session is being continued from a previous conversation") {
+        return None;
     }
     Opener::of(&text).map(Entry::Opener)
 }

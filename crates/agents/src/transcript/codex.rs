@@ -6,7 +6,7 @@
 use serde::Deserialize;
 
 use super::content::Content;
-use super::{Entry, Opener};
+use super::{Arguments, Entry, Opener};
 use crate::jsonl;
 
 pub const BULK: &[&str] = &[
@@ -16,96 +16,97 @@ pub const BULK: &[&str] = &[
     r#""item":{"type":"McpToolCall""#,
 ];
 
+/// The editor extension puts the open files and the selection before this heading.
+const REQUEST_HEADING: &str = "## My request for Codex:";
+const EDITOR_HEADINGS: &[&str] = &["# Context from my IDE setup", "# Files mentioned by the user"];
+
 #[derive(Deserialize)]
-struct Line {
+pub struct Line {
     #[serde(rename = "type")]
-    view: View,
-    payload: Payload,
+    pub view: String,
+    pub timestamp: Option<String>,
+    pub ordinal: Option<u64>,
+    pub payload: Payload,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum View {
-    EventMsg,
-    ResponseItem,
-    #[serde(other)]
-    Other,
-}
-
-#[derive(Deserialize)]
-struct Payload {
+pub struct Payload {
     #[serde(rename = "type", default)]
-    kind: Kind,
+    kind: String,
+    pub turn_id: Option<String>,
+    pub num_turns: Option<usize>,
     item: Option<Item>,
     message: Option<String>,
     name: Option<String>,
     namespace: Option<String>,
     input: Option<String>,
+    #[serde(default, alias = "action")]
+    arguments: Arguments,
 }
 
 #[derive(Deserialize)]
 struct Item {
     #[serde(rename = "type")]
-    kind: Kind,
-    #[serde(default)]
+    kind: String,
+    #[serde(default, alias = "text")]
     content: Content,
 }
 
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "snake_case")]
-enum Kind {
-    TaskStarted,
-    TurnAborted,
-    ItemCompleted,
-    #[serde(alias = "UserMessage")]
-    UserMessage,
-    #[serde(alias = "AgentMessage")]
-    AgentMessage,
-    FunctionCall,
-    CustomToolCall,
-    ToolSearchCall,
-    WebSearchCall,
-    #[default]
-    #[serde(other)]
-    Other,
-}
-
 pub fn entries(line: &[u8]) -> Option<Vec<Entry>> {
-    let Line { view, payload } = jsonl::parse(line)?;
-    match view {
-        View::EventMsg => Some(vec![event(payload)?]),
-        View::ResponseItem => Some(tools(payload)?.into_iter().map(Entry::Tool).collect()),
-        View::Other => None,
-    }
+    jsonl::parse::<Line>(line)?.into_entries()
 }
 
-fn event(payload: Payload) -> Option<Entry> {
-    let (kind, text) = match (payload.kind, payload.item) {
-        (Kind::ItemCompleted, Some(item)) => (item.kind, Some(item.content.text())),
-        (legacy, _) => (legacy, payload.message),
-    };
-    match kind {
-        // A prompt usually follows, but Codex also starts turns by itself.
-        Kind::TaskStarted => Some(Entry::Opener(Opener::Notice)),
-        Kind::TurnAborted => Some(Entry::Interrupted),
-        Kind::UserMessage => Opener::of(&text?).map(Entry::Opener),
-        Kind::AgentMessage => text.map(Entry::Reply),
-        _ => None,
-    }
-}
-
-fn tools(payload: Payload) -> Option<Vec<String>> {
-    let name = match (payload.kind, payload.name, payload.namespace) {
-        (Kind::CustomToolCall, Some(name), _) if name == "exec" => return Some(calls_in(&payload.input?)),
-        (Kind::FunctionCall, Some(name), Some(server)) if server.starts_with("mcp__") => {
-            format!("{}__{name}", server.trim_end_matches('_'))
+impl Line {
+    pub fn into_entries(self) -> Option<Vec<Entry>> {
+        match self.view.as_str() {
+            "event_msg" => Some(vec![self.payload.into_event()?]),
+            "response_item" => self.payload.into_calls(),
+            _ => None,
         }
-        (Kind::FunctionCall | Kind::CustomToolCall, name, _) => name?,
-        (Kind::ToolSearchCall, ..) => "tool_search".to_owned(),
-        (Kind::WebSearchCall, ..) => "web_search".to_owned(),
-        _ => return None,
-    };
-    Some(vec![name])
+    }
+}
+
+impl Payload {
+    /// The type of the item, if the payload only wraps one.
+    pub fn kind(&self) -> &str {
+        self.item.as_ref().filter(|_| self.kind == "item_completed").map_or(&self.kind, |item| &item.kind)
+    }
+
+    fn into_event(self) -> Option<Entry> {
+        let text = || self.item.as_ref().map(|item| item.content.text()).or(self.message.clone());
+        match self.kind() {
+            // A prompt usually follows, but Codex also starts turns by itself.
+            "task_started" => Some(Entry::Opener(Opener::Notice)),
+            "turn_aborted" => Some(Entry::Interrupted),
+            "UserMessage" | "user_message" => Opener::of(request_in(&text()?)).map(Entry::Opener),
+            "AgentMessage" | "agent_message" | "Plan" => text().map(Entry::Reply),
+            _ => None,
+        }
+    }
+
+    pub fn into_calls(self) -> Option<Vec<Entry>> {
+        let name = match (self.kind.as_str(), self.name, self.namespace) {
+            ("custom_tool_call", Some(name), _) if name == "exec" => {
+                return Some(calls_in(&self.input?).into_iter().map(Entry::Tool).collect());
+            }
+            ("function_call", Some(name), Some(server)) if server.starts_with("mcp__") => {
+                format!("{}__{name}", server.trim_end_matches('_'))
+            }
+            ("function_call" | "custom_tool_call", name, _) => name?,
+            (
+                kind
+                @ ("tool_search_call" | "web_search_call" | "local_shell_call" | "image_generation_call"),
+                ..,
+            ) => kind.trim_end_matches("_call").to_owned(),
+            _ => return None,
+        };
+        Some(self.input.as_deref().map_or(self.arguments, Arguments::of_text).into_entries(&name))
+    }
+}
+
+fn request_in(message: &str) -> &str {
+    let has_context = EDITOR_HEADINGS.iter().any(|heading| message.trim_start().starts_with(heading));
+    message.rsplit_once(REQUEST_HEADING).filter(|_| has_context).map_or(message, |(_, request)| request)
 }
 
 /// In code mode the model writes JavaScript that calls `tools.<name>(...)`.

@@ -11,6 +11,7 @@ use super::{Arguments, Entry};
 #[derive(Deserialize)]
 pub struct Message {
     pub content: Content,
+    pub model: Option<String>,
 }
 
 #[derive(Default)]
@@ -29,9 +30,9 @@ struct Block {
 #[derive(Deserialize, Default, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum BlockKind {
-    #[serde(alias = "Text")]
+    #[serde(alias = "Text", alias = "input_text", alias = "output_text")]
     Text,
-    #[serde(alias = "local_image")]
+    #[serde(alias = "local_image", alias = "input_image")]
     Image,
     #[serde(alias = "server_tool_use")]
     ToolUse,

@@ -11,7 +11,7 @@ mod cursor;
 mod injected;
 mod opener;
 
-pub use call::Arguments;
+pub use call::{Arguments, command_line};
 pub use injected::strip_injected;
 pub use opener::Opener;
 

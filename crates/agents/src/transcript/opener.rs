@@ -18,6 +18,7 @@ const CONTEXT: &[&str] = &[
     "local-command-stdout",
     "system-reminder",
     "turn_aborted",
+    "user_instructions",
     "user_info",
     "user_shell_command",
 ];

@@ -2,4 +2,6 @@
 
 mod support;
 
+mod claude;
+mod codex;
 mod framework;

@@ -175,3 +175,32 @@ fn as_expected(turn: Turn) -> ExpectedTurn {
 fn sample_folder(sample: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/samples").join(sample)
 }
+
+/// Grows each plain file a line at a time, and checks that reading on from a bookmark gives what reading it whole does.
+pub fn check_reading_on(home: &Home, agent: Agent) {
+    let (parser, search) = (Parser::of(agent).unwrap(), home.search(PROJECT.as_ref()));
+    for source in parser.sources(&search).0 {
+        let Ok(text) = fs::read_to_string(&source.path) else { continue };
+        let read = |bookmark, turns: &mut Vec<Turn>| {
+            parser.read_on(&source, bookmark, &search.project, &mut |event| match event {
+                Event::Start(_) => {}
+                Event::Turn(position, turn) if position < turns.len() => turns[position] = *turn,
+                Event::Turn(_, turn) => turns.push(*turn),
+                Event::End(_, count) => turns.truncate(count),
+            })
+        };
+        let (mut bookmark, mut grown) = (None, Vec::new());
+        for (end, _) in text.match_indices('\n') {
+            fs::write(&source.path, &text[..=end]).unwrap();
+            let mut whole = Vec::new();
+            let (expected, outcome) = (read(None, &mut whole), read(bookmark, &mut grown));
+            assert_eq!(
+                (&grown, outcome.not_understood),
+                (&whole, expected.not_understood),
+                "{:?} to {end}",
+                source.path
+            );
+            bookmark = outcome.bookmark;
+        }
+    }
+}
