@@ -2,7 +2,11 @@
 
 mod capture;
 mod mcp_http;
+mod example;
+mod mcp;
+mod pages;
 mod server;
 mod snapshot;
 mod support;
+mod sync;
 mod wiring;

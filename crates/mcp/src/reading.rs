@@ -163,7 +163,10 @@ pub fn tags(call: &Call) -> Result<String> {
     let mut by_tag = BTreeMap::<String, Vec<String>>::new();
     for page in call.project.list(&Filter::default())?.pages {
         for tag in &page.info.meta.tags {
-            by_tag.entry(tag.to_lowercase()).or_default().push(page.info.slug.to_string());
+            by_tag
+                .entry(ctx_redact::redact(tag).to_lowercase())
+                .or_default()
+                .push(page.info.slug.to_string());
         }
     }
     let mut tags = Vec::from_iter(by_tag);

@@ -6,9 +6,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use similar::{ChangeTag, TextDiff};
 
 use crate::frontmatter::{Document, Entry};
+use crate::merge::hunks;
 use crate::sections::{self, Section};
 
 /// The share of its words that a section keeps under a new heading to count as renamed.
@@ -234,13 +234,16 @@ fn compare(old: Option<&Section>, new: Option<&Section>) -> SectionChange {
 
 fn line_diff(from: &str, to: &str) -> String {
     let (from, to): (Vec<_>, Vec<_>) = (from.lines().collect(), to.lines().collect());
-    let diff = TextDiff::from_slices(&from, &to);
-    let lines = diff.iter_all_changes().map(|change| match change.tag() {
-        ChangeTag::Equal => format!("  {}", change.value()),
-        ChangeTag::Delete => format!("- {}", change.value()),
-        ChangeTag::Insert => format!("+ {}", change.value()),
-    });
-    lines.collect::<Vec<_>>().join("\n")
+    let (mut lines, mut shown) = (Vec::new(), 0);
+    let mut add = |sign, text: &[&str]| lines.extend(text.iter().map(|line| format!("{sign} {line}")));
+    for hunk in hunks::between(&from, &to) {
+        add(' ', &from[shown..hunk.before.start]);
+        shown = hunk.before.end;
+        add('-', &from[hunk.before]);
+        add('+', &to[hunk.after]);
+    }
+    add(' ', &from[shown..]);
+    lines.join("\n")
 }
 
 #[cfg(test)]

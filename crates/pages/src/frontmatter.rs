@@ -3,6 +3,8 @@
 //! Each top-level key is cut out by its lines and only then read as YAML. So one typo costs one
 //! value, an edit or a merge touches one entry, and unknown keys and comments pass through.
 
+use std::collections::HashMap;
+
 const BOM: char = '\u{feff}';
 /// The YAML parser is quadratic in bracket depth, and no real value is this long.
 const MAX_YAML_VALUE_BYTES: usize = 16 * 1024;
@@ -161,23 +163,33 @@ impl Document {
         if !kept.is_empty()
             && let Some(at) = self.position(key)
         {
-            let text = self.restyled(&kept.concat());
+            let text = self.restyler()(&kept.concat());
             self.entries.insert(at, Entry { key: None, text });
         }
     }
 
     /// Puts an unindented entry in the place of the one with its key, or last.
     pub fn put(&mut self, entry: Entry) {
-        if !self.has_frontmatter() {
+        self.put_all(vec![entry]);
+    }
+
+    pub fn put_all(&mut self, entries: Vec<Entry>) {
+        if !self.has_frontmatter() && !entries.is_empty() {
             self.closing = format!("---{}", self.line_ending());
             self.opening.push_str(&self.closing);
         }
         self.unfold_flow_mapping();
-        let at = entry.key.as_deref().and_then(|key| self.position(key));
-        let entry = Entry { text: self.restyled(&entry.text), key: entry.key };
-        match at {
-            Some(at) => self.entries[at] = entry,
-            None => self.entries.push(entry),
+        let keyed = self.entries.iter().enumerate().filter_map(|(at, entry)| Some((entry.key.clone()?, at)));
+        let mut places: HashMap<String, usize> = keyed.collect();
+        let restyle = self.restyler();
+        for Entry { key, text } in entries {
+            let last = self.entries.len();
+            let at = key.clone().map_or(last, |key| *places.entry(key).or_insert(last));
+            let entry = Entry { key, text: restyle(&text) };
+            match self.entries.get_mut(at) {
+                Some(old) => *old = entry,
+                None => self.entries.push(entry),
+            }
         }
     }
 
@@ -185,11 +197,12 @@ impl Document {
         self.entries.iter().rposition(|entry| entry.key.as_deref() == Some(key))
     }
 
-    /// `lines` with this document's indentation and line endings.
-    fn restyled(&self, lines: &str) -> String {
+    /// Gives lines this document's indentation and line endings.
+    fn restyler(&self) -> impl Fn(&str) -> String + use<> {
         let first = self.entries.iter().find(|entry| entry.key.is_some());
-        let indent = first.map_or("", |entry| &entry.text[..indent_of(&entry.text)]);
-        lines.lines().map(|line| format!("{indent}{line}{}", self.line_ending())).collect()
+        let indent = first.map_or("", |entry| &entry.text[..indent_of(&entry.text)]).to_owned();
+        let ending = self.line_ending();
+        move |lines| lines.lines().map(|line| format!("{indent}{line}{ending}")).collect()
     }
 
     /// Rewrites frontmatter that is one `{...}` mapping as a key on each line.

@@ -1,5 +1,7 @@
 //! What a page says about itself, and how it is rewritten.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -221,12 +223,10 @@ impl Page {
 
     /// This page with the keys of `original` that Contexo's client would have dropped, if there are any.
     pub fn with_keys_unknown_to_contexo(&self, original: &Page) -> Option<String> {
+        let own: HashSet<_> = self.keys_unknown_to_contexo().map(|(key, _)| key).collect();
+        let dropped = original.keys_unknown_to_contexo().filter(|(key, _)| !own.contains(key));
         let mut document = self.document.clone();
-        for (key, entry) in original.keys_unknown_to_contexo() {
-            if document.get(key).is_none() {
-                document.put(entry.clone());
-            }
-        }
+        document.put_all(dropped.map(|(_, entry)| entry.clone()).collect());
         (document != self.document).then(|| document.render())
     }
 
@@ -245,12 +245,11 @@ impl Page {
             blocks.push(second.entries);
             supplied.body = second.body;
         }
-        for entry in blocks.into_iter().flatten() {
-            let is_known = self.document.entries.iter().any(|own| own.text.lines().eq(entry.text.lines()));
-            if !is_known && entry.key.as_deref() != Some("updated") {
-                self.document.put(entry);
-            }
-        }
+        let lines = |entry: &Entry| entry.text.replace('\r', "");
+        let known: HashSet<_> = self.document.entries.iter().map(lines).collect();
+        let is_news =
+            |entry: &Entry| !known.contains(&lines(entry)) && entry.key.as_deref() != Some("updated");
+        self.document.put_all(blocks.into_iter().flatten().filter(is_news).collect());
         if !self.body().lines().eq(supplied.body.lines()) {
             let ending = self.document.line_ending();
             self.document.body = supplied.body.lines().flat_map(|line| [line, ending]).collect();
@@ -271,7 +270,7 @@ impl Page {
 }
 
 fn distinct(items: &[String]) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     items
         .iter()
         .map(|item| one_line(item))

@@ -132,7 +132,7 @@ impl Project {
     /// The turns to distil on request: the named session's, else the caller's, else the latest.
     pub fn capture_session(&self, named: Option<&str>, viewer: &Viewer) -> Result<Option<Material>> {
         let material = match self.material(named.filter(|id| !id.is_empty()), viewer, REQUEST_WINDOW)? {
-            None => self.latest(REQUEST_WINDOW)?,
+            None => self.latest(REQUEST_WINDOW, |_| true)?,
             own => own,
         };
         material.iter().try_for_each(|material| self.offer(material, viewer))?;
@@ -146,18 +146,22 @@ impl Project {
                 .ok_or_else(|| Error::NoSuchBuffer(id.to_owned()))?;
             return Ok(Some(Material::One(session)));
         }
-        if let Viewer::Session(id) = viewer
-            && let id = SessionId::new(id)
-            && !Buffers::new(&self.layout).is_superseded(&id)
-        {
-            return Ok(find(&id, window)?.map(Material::One));
+        let Viewer::Session(id) = viewer else { return self.latest(window, |_| true) };
+        let (id, buffers) = (SessionId::new(id), Buffers::new(&self.layout));
+        if buffers.is_superseded(&id) {
+            return self.latest(window, |_| true);
         }
-        self.latest(window)
+        match find(&id, window)? {
+            // Under `claude --continue` the server is given an id that no hook ever reports.
+            // The caller is then one of the sessions that are in the middle of a turn.
+            None if !buffers.is_mid_turn(&id) => self.latest(window, |other| buffers.is_mid_turn(other)),
+            own => Ok(own.map(Material::One)),
+        }
     }
 
-    fn latest(&self, window: Duration) -> Result<Option<Material>> {
+    fn latest(&self, window: Duration, is_wanted: impl Fn(&SessionId) -> bool) -> Result<Option<Material>> {
         let buffers = Buffers::new(&self.layout);
-        let mut sessions = self.sessions(window, |_| true)?;
+        let mut sessions = self.sessions(window, is_wanted)?;
         let Some(newest) = sessions.first().map(|session| (session.id.clone(), session.modified)) else {
             return Ok(None);
         };

@@ -1,13 +1,18 @@
 //! A person with a home and a project of their own, and nothing from the environment of the test run.
 
+pub mod mcp;
+pub mod relay;
 pub mod server;
+pub mod team;
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use mcp::Mcp;
 pub use server::Server;
+pub use team::Team;
 use tempfile::TempDir;
 
 pub const CTX: &str = env!("CARGO_BIN_EXE_ctx");
@@ -41,7 +46,7 @@ impl Person {
     /// A person who has run `ctx init`.
     pub fn with_store(name: &str) -> Person {
         let person = Person::new(name);
-        fs::create_dir(person.store("")).unwrap();
+        person.ctx(&["init", "--no-hooks", "--no-mcp", "--no-gitignore"]).ok();
         person
     }
 
@@ -63,6 +68,27 @@ impl Person {
     /// A path inside `.contexo`.
     pub fn store(&self, path: &str) -> PathBuf {
         self.project.join(".contexo").join(path)
+    }
+
+    /// The file of a concept page.
+    pub fn concept(&self, slug: &str) -> PathBuf {
+        self.store(&format!("wiki/concepts/{slug}.md"))
+    }
+
+    /// Replaces `old` in a concept page, as an editor would.
+    #[track_caller]
+    pub fn edit(&self, slug: &str, old: &str, new: &str) {
+        let text = read(&self.concept(slug));
+        assert_has(&text, old);
+        write(&self.concept(slug), text.replacen(old, new, 1));
+    }
+
+    pub fn push(&self) -> Run {
+        self.ctx(&["push", "--yes"])
+    }
+
+    pub fn pull(&self) -> Run {
+        self.ctx(&["pull"])
     }
 }
 
@@ -123,4 +149,17 @@ pub fn assert_has(text: &str, expected: &str) {
 #[track_caller]
 pub fn assert_lacks(text: &str, unexpected: &str) {
     assert!(!text.contains(unexpected), "did not expect {unexpected:?} in:\n{text}");
+}
+
+/// Looks like a live GitHub token without being written out anywhere.
+pub fn made_up_secret() -> String {
+    ["ghp", "k7Qw2ZxV9bNm4LpR8sTd1YcF6hJg3UeA5oXi"].join("_")
+}
+
+/// Whether any file under `folder` holds `text`.
+pub fn is_anywhere_in(folder: &Path, text: &str) -> bool {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).any(|path| match path.is_dir() {
+        true => is_anywhere_in(&path, text),
+        false => String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text),
+    })
 }

@@ -10,7 +10,7 @@ mod body;
 mod draft;
 mod edits;
 mod endings;
-mod hunks;
+pub(crate) mod hunks;
 mod keys;
 mod lists;
 mod markers;

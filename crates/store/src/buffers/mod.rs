@@ -82,6 +82,11 @@ impl Buffers {
         self.lock(session)?.archive(through_turn)
     }
 
+    /// Whether a prompt of this session awaits its reply.
+    pub fn is_mid_turn(&self, session: &SessionId) -> bool {
+        self.file(session, PROMPTS).exists()
+    }
+
     /// Whether the agent's process has moved on from this session to another, as after `/clear`.
     pub fn is_superseded(&self, session: &SessionId) -> bool {
         self.file(session, SUPERSEDED).exists()

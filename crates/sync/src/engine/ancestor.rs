@@ -43,6 +43,13 @@ pub(super) struct Hints {
 }
 
 impl<R: Replica> Engine<R> {
+    /// Whether the page that we know has left this path, so that what is there now may be another.
+    pub(super) fn was_removed_since(&self, remote: &dyn Remote, path: &PagePath) -> Result<bool> {
+        let tracked = self.state.page_shas.get(path).copied();
+        let history = remote.history(path, HISTORY_DEPTH)?;
+        Ok(history.iter().take_while(|commit| Some(commit.sha) != tracked).any(|commit| commit.removed))
+    }
+
     pub(super) fn ancestor(
         &self,
         remote: &dyn Remote,

@@ -125,6 +125,7 @@ impl<R: Replica> Engine<R> {
             }
             if let Some(target) = &removal.moved_to
                 && let Some(renamed) = self.read(target)?
+                && !self.was_removed_since(remote, path)?
                 && let ancestor @ Ancestor::Known(_) = self.ancestor(remote, path, &renamed, hints)?
                 && let merged = ancestor.merge(&renamed, &theirs.text)
                 && merged.is_clean()
