@@ -32,6 +32,8 @@ pub struct PageRecord {
     /// Texts that were sent with no reply, and so may or may not have landed.
     pub sent: Vec<ContentHash>,
     pub shown: Option<ShownConflict>,
+    /// The page was renamed away, so a file that has this name now does not descend from it.
+    pub is_vacated: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

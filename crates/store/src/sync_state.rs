@@ -46,6 +46,8 @@ pub struct PendingRemoval {
     /// Of the text that was removed, all of which the person has seen.
     pub hash: Option<ContentHash>,
     pub moved_to: Option<PagePath>,
+    /// A push has carried it, so it may have landed.
+    pub was_sent: bool,
 }
 
 /// Why the remote would not take a text.
@@ -84,6 +86,21 @@ impl SyncState {
             removals: std::mem::take(&mut self.removals),
             ..SyncState::default()
         };
+    }
+
+    /// Drops the removal of a page whose file is back.
+    pub fn cancel_removal(&mut self, path: &PagePath) {
+        // If the removal did land, the file must count as new, or the next pull would take it away.
+        if self.removals.remove(path).is_some_and(|removal| removal.was_sent) {
+            self.untrack(path);
+        }
+    }
+
+    /// Points the renames that led to `path` at where that page has gone since.
+    pub fn redirect_renames(&mut self, path: &PagePath, moved_to: Option<&PagePath>) {
+        for earlier in self.removals.values_mut().filter(|earlier| earlier.moved_to.as_ref() == Some(path)) {
+            earlier.moved_to = moved_to.cloned();
+        }
     }
 
     /// Forgets which version the file at `path` builds on.

@@ -74,6 +74,7 @@ pub fn decide<'a, S: Snapshot>(
         sha,
         decision: Decision::default(),
         seen: HashSet::new(),
+        waiting: HashSet::new(),
         names: HashMap::new(),
     };
     if request.known_head.map(|known| repo.has_commit(known)).transpose()? == Some(false) {
@@ -115,6 +116,8 @@ struct Judge<'a, 'r, S> {
     sha: Sha,
     decision: Decision<'a>,
     seen: HashSet<PagePath>,
+    /// The new names of renames that conflicted. They wait, unacknowledged, so that a rename lands in one commit.
+    waiting: HashSet<PagePath>,
     /// Who holds each folded name that this push has taken or freed.
     names: HashMap<String, Option<PagePath>>,
 }
@@ -160,6 +163,9 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
             }
         }
         if current.is_none_or(|current| current.is_removed) {
+            if self.waiting.contains(&path) {
+                return Ok(());
+            }
             let holder = match self.names.get(&path.folded()) {
                 Some(holder) => holder.clone(),
                 None => self.repo.namesake(&path)?,
@@ -186,6 +192,7 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
                 tombstone(&path, gone.sha, Some(gone.hash), gone.moved_to.as_ref())
             }
             Some(current) if removal.parent_sha != Some(current.sha) => {
+                self.waiting.extend(removal.moved_to.as_ref().and_then(|target| target.parse().ok()));
                 return self.conflict(&path, removal.parent_sha, &current);
             }
             Some(current) => {
@@ -215,7 +222,7 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
         for removal in std::mem::take(&mut self.decision.removals) {
             let has_target = match &removal.moved_to {
                 Some(target) if self.seen.contains(target) => landed.contains(target.to_string().as_str()),
-                Some(target) => self.repo.current(target)?.is_some(),
+                Some(target) => self.repo.current(target)?.is_some_and(|current| !current.is_removed),
                 None => true,
             };
             // Its name may have gone to a page that differs only in case, and then it cannot stay.

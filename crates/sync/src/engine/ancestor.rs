@@ -40,6 +40,8 @@ pub(super) struct Hints {
     pub tracked_text: Option<String>,
     /// This run has just set the tracked version, so no crash or lost reply can have left the file ahead of it.
     pub is_fresh: bool,
+    /// Our text is that of the file which this page was renamed to.
+    pub is_renamed_file: bool,
 }
 
 impl<R: Replica> Engine<R> {
@@ -64,11 +66,12 @@ impl<R: Replica> Engine<R> {
             return Ok(Ancestor::Known(ours.to_owned()));
         }
 
+        let is_descendant = !record.is_vacated || hints.is_renamed_file;
         // The file can be ahead of its tracked version, after a lost reply or a crash in a pull.
         let is_ours = |hash: &ContentHash| {
-            *hash == our_hash
-                || record.sent.contains(hash)
-                || (tracked.is_none() && record.lineage.contains(hash))
+            let is_earlier =
+                record.sent.contains(hash) || (tracked.is_none() && record.lineage.contains(hash));
+            *hash == our_hash || (is_descendant && is_earlier)
         };
         let history = if hints.is_fresh { Vec::new() } else { remote.history(path, HISTORY_DEPTH)? };
         let mut newer = history.iter().take_while(|commit| Some(commit.sha) != tracked);
@@ -84,6 +87,9 @@ impl<R: Replica> Engine<R> {
             return Ok(text.map_or(Ancestor::Lost, Ancestor::Known));
         }
 
+        if !is_descendant {
+            return Ok(Ancestor::None);
+        }
         let Some(sha) = tracked else {
             return Ok(if record.lineage.is_empty() { Ancestor::None } else { Ancestor::Lost });
         };

@@ -22,7 +22,7 @@ impl<R: Replica> Engine<R> {
     pub fn put(&mut self, path: &PagePath, text: &str) -> Result<()> {
         let before = self.read(path)?;
         self.write(path, before.as_deref(), Some(text))?;
-        self.state.removals.remove(path);
+        self.state.cancel_removal(path);
         self.keep_draft(path, text)?;
         self.save()
     }
@@ -39,9 +39,13 @@ impl<R: Replica> Engine<R> {
     /// Moves a page here, and for the team at the next push.
     pub fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()> {
         let text = self.read(from)?;
+        let is_return =
+            self.state.removals.get(to).is_some_and(|removal| removal.moved_to.as_ref() == Some(from));
+        self.record_mut(from)?.is_vacated = true;
         self.leave(from, text.as_deref(), Some(to))?;
         self.replica.rename(from, to)?;
-        self.state.removals.remove(to);
+        self.record_mut(to)?.is_vacated &= !is_return;
+        self.state.cancel_removal(to);
         self.mark_draft_gone(from)?;
         text.map_or(Ok(()), |text| self.keep_draft(to, &text))?;
         self.save()
@@ -52,13 +56,13 @@ impl<R: Replica> Engine<R> {
         let record = self.record(path)?;
         let is_shared =
             self.state.page_shas.contains_key(path) || !record.sent.is_empty() || !record.lineage.is_empty();
-        for earlier in
-            self.state.removals.values_mut().filter(|earlier| earlier.moved_to.as_ref() == Some(path))
-        {
-            earlier.moved_to = moved_to.cloned();
-        }
+        self.state.redirect_renames(path, moved_to);
         if is_shared {
-            let removal = PendingRemoval { hash: text.map(ContentHash::of), moved_to: moved_to.cloned() };
+            let removal = PendingRemoval {
+                hash: text.map(ContentHash::of),
+                moved_to: moved_to.cloned(),
+                was_sent: false,
+            };
             self.state.removals.insert(path.clone(), removal);
         }
         text.map_or(Ok(()), |text| self.keep_draft(path, text))?;
@@ -81,7 +85,7 @@ impl<R: Replica> Engine<R> {
             self.save()?;
         }
         self.write(path, None, Some(&text))?;
-        self.state.removals.remove(path);
+        self.state.cancel_removal(path);
         self.keep_draft(path, &text).map(|()| true)
     }
 

@@ -4,6 +4,7 @@
 //! read. Whoever loses a race merges and tries again, so nothing overwrites words it has not seen.
 
 mod ancestor;
+mod batch;
 mod local;
 mod pull;
 mod push;
@@ -109,6 +110,7 @@ impl<R: Replica> Engine<R> {
         self.state.page_hashes.insert(path.clone(), hash);
         let record = self.record_mut(path)?;
         if let Some(text) = text {
+            record.is_vacated = false;
             record.draft = (text != version.text).then(|| draft_of(text, Some(hash)));
         }
         record.lineage.retain(|earlier| *earlier != hash);

@@ -1,18 +1,17 @@
 //! Sends changed pages, merging and trying again where the remote has moved on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use ctx_pages::{ContentHash, Page, PagePath, Sha};
 use ctx_store::{Refusal, ShownConflict, Stamp, Version, Viewer};
 
 use super::ancestor::Hints;
+use super::batch::Batch;
 use super::reconcile::{Reconciled, isolated};
 use super::{Arrival, Engine, Hold, Progress, TrueConflict};
-use crate::wire::{Conflict, PushFile, PushRemoval, PushReply, PushRequest, Tombstone};
-use crate::{Remote, Replica, Result};
+use crate::wire::{Conflict, PushReply, Tombstone};
+use crate::{Error, Remote, Replica, Result};
 
-const BATCH_PAGES: usize = 2000;
-const BATCH_BYTES: usize = 8 * 1024 * 1024;
 /// Each lost round means that a teammate's push landed, so this is only ever met in a stampede.
 const MAX_ROUNDS: usize = 200;
 
@@ -42,14 +41,16 @@ pub struct PushReport {
     pub remote_changed: bool,
 }
 
-/// One request, and the paths of its entries.
-#[derive(Default)]
-struct Batch {
-    request: PushRequest,
-    files: BTreeMap<String, (PagePath, usize)>,
-    removals: BTreeMap<String, PagePath>,
-    /// The pages whose text is in doubt because of this request and no earlier one.
-    newly_sent: BTreeSet<PagePath>,
+/// One push, from round to round.
+struct Run<'a, R> {
+    engine: &'a mut Engine<R>,
+    remote: &'a dyn Remote,
+    options: &'a PushOptions<'a>,
+    report: PushReport,
+    /// What to send in the next round.
+    again: BTreeSet<PagePath>,
+    /// The pages that this run has merged already.
+    merged: BTreeSet<PagePath>,
 }
 
 impl<R: Replica> Engine<R> {
@@ -61,274 +62,166 @@ impl<R: Replica> Engine<R> {
         options: &PushOptions,
         progress: Progress,
     ) -> Result<PushReport> {
-        let (mut report, total) = (PushReport::default(), paths.len());
-        let mut queue = paths;
-        let mut fresh = BTreeSet::new();
-        for _ in 0..MAX_ROUNDS {
-            let mut again = BTreeSet::new();
-            loop {
-                let batch = self.next_batch(&mut queue, options, &mut report)?;
-                self.save()?;
-                let mut reply = remote.push(&batch.request)?;
-                if reply.reset {
-                    self.state.forget_remote();
-                    self.save()?;
-                    return Ok(PushReport { remote_changed: true, ..report });
-                }
-                self.state.known_head = reply.new_head.or(self.state.known_head);
-                report.head = reply.new_head;
-                let conflicts = std::mem::take(&mut reply.conflicts);
-                let taken = self
-                    .take_reply(&batch, reply, &conflicts, options, &mut report, &mut again)
-                    .and_then(|()| {
-                        conflicts.into_iter().try_for_each(|conflict| {
-                            self.take_conflict(
-                                remote,
-                                conflict,
-                                &batch,
-                                options,
-                                &mut fresh,
-                                &mut report,
-                                &mut again,
-                            )
-                        })
-                    });
-                self.save()?;
-                taken?;
-                progress(total.saturating_sub(queue.len() + again.len()), total);
-                if queue.is_empty() {
-                    break;
-                }
-            }
-            queue = again;
+        let (report, again, merged) = Default::default();
+        let mut run = Run { engine: self, remote, options, report, again, merged };
+        let (total, mut queue, mut rounds) = (paths.len(), paths, 1);
+        loop {
+            run.send_batch(&mut queue)?;
+            progress(total.saturating_sub(queue.len() + run.again.len()), total);
             if queue.is_empty() {
-                break;
+                (queue, rounds) = (std::mem::take(&mut run.again), rounds + 1);
+            }
+            if rounds > MAX_ROUNDS {
+                let reason = "teammates kept pushing it first; push again";
+                run.report.failed.extend(queue.iter().map(|path| (path.clone(), reason.to_owned())));
+            }
+            if queue.is_empty() || rounds > MAX_ROUNDS || run.report.remote_changed {
+                return Ok(run.report);
             }
         }
-        report.failed.extend(
-            queue.into_iter().map(|path| (path, "teammates kept pushing it first; push again".into())),
-        );
-        Ok(report)
     }
+}
 
-    /// Takes pages from the queue until a request is full. A rename's two halves travel together.
-    fn next_batch(
-        &mut self,
-        queue: &mut BTreeSet<PagePath>,
-        options: &PushOptions,
-        report: &mut PushReport,
-    ) -> Result<Batch> {
-        let mut batch = Batch::default();
-        let mut bytes = 0;
-        let mut removals: Vec<_> =
-            self.state.removals.keys().filter(|path| queue.contains(path)).cloned().collect();
-        while batch.files.len() + batch.removals.len() < BATCH_PAGES
-            && bytes < BATCH_BYTES
-            && let Some(path) = removals.pop().or_else(|| queue.first().cloned())
-        {
-            let target = self.state.removals.get(&path).and_then(|removal| removal.moved_to.clone());
-            for path in target.iter().chain([&path]).filter(|path| queue.remove(path)) {
-                bytes += self.add_to_batch(path, &mut batch, report)?;
-            }
-        }
-        batch.request = PushRequest {
-            author_name: options.stamp.author.clone(),
-            author_email: options.stamp.email.clone(),
-            message: options.message.to_owned(),
-            known_head: self.known_head(),
-            exact: true,
-            ..batch.request
+impl<R: Replica> Run<'_, R> {
+    fn send_batch(&mut self, queue: &mut BTreeSet<PagePath>) -> Result<()> {
+        let batch = self.engine.next_batch(queue, self.options, &mut self.report)?;
+        self.engine.save()?;
+        let reply = self.remote.push(&batch.request)?;
+        let taken = if reply.reset {
+            self.engine.state.forget_remote();
+            self.report.remote_changed = true;
+            Ok(())
+        } else {
+            self.take_reply(&batch, reply)
         };
-        Ok(batch)
+        self.engine.save().and(taken)
     }
 
-    /// Returns how many bytes that added.
-    fn add_to_batch(&mut self, path: &PagePath, batch: &mut Batch, report: &mut PushReport) -> Result<usize> {
-        let known = self.state.page_shas.get(path).or(self.state.tombstones.get(path));
-        let parent_sha = Some(known.copied().unwrap_or(Sha::ZERO));
-        if let Some(change) = self.change(path) {
-            if let Some(hold) = change.hold {
-                report.held.insert(path.clone(), hold);
-                return Ok(0);
-            }
-            let (hash, bytes) = (ContentHash::of(&change.text), change.text.len());
-            let sent = &mut self.record_mut(path)?.sent;
-            if !sent.contains(&hash) {
-                sent.push(hash);
-                batch.newly_sent.insert(path.clone());
-            }
-            batch.files.insert(path.to_string(), (path.clone(), batch.request.files.len()));
-            batch.request.files.push(PushFile { path: path.to_string(), content: change.text, parent_sha });
-            return Ok(bytes);
-        }
-        if let Some(removal) =
-            self.state.removals.get(path).filter(|_| matches!(self.replica.read(path), Ok(None)))
-        {
-            let target = removal.moved_to.as_ref();
-            // Even the new name stays here while the page does.
-            if let Some(held) =
-                target.filter(|target| self.change(target).is_some_and(|change| change.hold.is_some()))
-            {
-                report.failed.insert(path.clone(), format!("its rename waits until {held} can be pushed"));
-            } else {
-                let moved_to = target.map(PagePath::to_string);
-                batch.request.deleted.push(PushRemoval { path: path.to_string(), parent_sha, moved_to });
-                batch.removals.insert(path.to_string(), path.clone());
-            }
-        }
-        Ok(0)
-    }
-
-    /// Takes in all that the remote settled. Only paths that were sent are believed.
-    fn take_reply(
-        &mut self,
-        batch: &Batch,
-        reply: PushReply,
-        conflicts: &[Conflict],
-        options: &PushOptions,
-        report: &mut PushReport,
-        again: &mut BTreeSet<PagePath>,
-    ) -> Result<()> {
-        let mut unanswered: BTreeSet<&String> = batch.files.keys().chain(batch.removals.keys()).collect();
-        let sent =
-            |name: &String| batch.files.get(name).map(|(path, at)| (path, &batch.request.files[*at].content));
-        for pushed in &reply.pushed {
-            let Some((path, text)) = sent(&pushed.path) else { continue };
-            unanswered.remove(&pushed.path);
-            report.failed.remove(path);
+    fn take_reply(&mut self, batch: &Batch, reply: PushReply) -> Result<()> {
+        self.engine.state.known_head = reply.new_head.or(self.engine.state.known_head);
+        self.report.head = reply.new_head;
+        self.take_silence(batch, &reply);
+        for pushed in reply.pushed {
+            let Some((path, text)) = batch.file(&pushed.path) else { continue };
             if pushed.removed {
-                self.clear_doubt(batch, path)?;
+                self.engine.clear_doubt(batch, path)?;
                 let hash = Some(ContentHash::of(text));
-                let tombstone =
-                    Tombstone { path: pushed.path.clone(), sha: pushed.sha, hash, moved_to: None };
-                let outcome = self.take_removal(path, &tombstone).map(Reconciled::Done);
-                self.note(path, outcome, options, report, again)?;
+                let tombstone = Tombstone { path: pushed.path, sha: pushed.sha, hash, moved_to: None };
+                let outcome = self.engine.take_removal(path, &tombstone).map(Reconciled::Done);
+                self.note(path, outcome)?;
             } else {
-                let is_ours = Some(pushed.sha) == reply.new_head;
-                let version = Version {
-                    sha: pushed.sha,
-                    text: text.clone(),
-                    pushed_by: is_ours.then(|| options.stamp.clone()),
-                };
-                self.track(path, version, Some(text))?;
-                report.pushed.insert(path.clone());
+                let pushed_by = (Some(pushed.sha) == reply.new_head).then(|| self.options.stamp.clone());
+                self.engine.track(
+                    path,
+                    Version { sha: pushed.sha, text: text.to_owned(), pushed_by },
+                    Some(text),
+                )?;
+                self.report.pushed.insert(path.clone());
             }
         }
-        for tombstone in reply.deleted.iter().flatten() {
-            let Some(path) = batch.removals.get(&tombstone.path) else { continue };
-            unanswered.remove(&tombstone.path);
-            self.state.tombstones.remove(path);
-            self.take_removal(path, tombstone)?;
-            report.failed.remove(path);
-            report.removed.insert(path.clone());
+        for tombstone in reply.deleted.into_iter().flatten() {
+            let Some(path) = batch.removal(&tombstone.path) else { continue };
+            self.engine.state.tombstones.remove(path);
+            self.engine.take_removal(path, &tombstone)?;
+            self.report.removed.insert(path.clone());
         }
         for rejected in reply.rejected {
-            let Some((path, text)) = sent(&rejected.path) else { continue };
-            unanswered.remove(&rejected.path);
-            self.clear_doubt(batch, path)?;
-            report.failed.insert(path.clone(), format!("the remote refused it: {}", rejected.error));
-            self.state
-                .refusals
-                .insert(path.clone(), Refusal { hash: ContentHash::of(text), error: rejected.error });
+            let Some((path, text)) = batch.file(&rejected.path) else { continue };
+            self.engine.clear_doubt(batch, path)?;
+            self.report.failed.insert(path.clone(), format!("the remote refused it: {}", rejected.error));
+            let refusal = Refusal { hash: ContentHash::of(text), error: rejected.error };
+            self.engine.state.refusals.insert(path.clone(), refusal);
         }
-        for conflict in conflicts {
-            unanswered.remove(&conflict.path);
-        }
-        for name in unanswered {
-            let (path, reason) = match batch.removals.get(name) {
-                Some(path) if reply.deleted.is_none() => {
-                    (path, "this remote cannot remove pages, so it stays there")
-                }
-                Some(path) => (path, "its rename waits until the page under the new name has been pushed"),
-                None => (&batch.files[name].0, "the remote did not confirm it; push again"),
-            };
-            report.failed.insert(path.clone(), reason.to_owned());
-        }
-        Ok(())
+        reply.conflicts.into_iter().try_for_each(|conflict| self.take_conflict(batch, conflict))
     }
 
-    #[expect(clippy::too_many_arguments)]
-    fn take_conflict(
-        &mut self,
-        remote: &dyn Remote,
-        conflict: Conflict,
-        batch: &Batch,
-        options: &PushOptions,
-        fresh: &mut BTreeSet<PagePath>,
-        report: &mut PushReport,
-        again: &mut BTreeSet<PagePath>,
-    ) -> Result<()> {
-        let sent = batch.files.get(&conflict.path).map(|(path, _)| path);
-        let Some(path) = sent.or(batch.removals.get(&conflict.path)) else { return Ok(()) };
-        self.clear_doubt(batch, path)?;
-        let outcome = if conflict.moved_to.is_some() {
-            let tombstone = Tombstone {
-                path: conflict.path,
-                sha: conflict.current_sha,
-                hash: None,
-                moved_to: conflict.moved_to,
+    /// Reports the entries that the reply neither accepts nor disputes.
+    fn take_silence(&mut self, batch: &Batch, reply: &PushReply) {
+        let accepted = reply
+            .pushed
+            .iter()
+            .map(|pushed| &pushed.path)
+            .chain(reply.deleted.iter().flatten().map(|gone| &gone.path));
+        let answered: HashSet<_> =
+            accepted.chain(reply.conflicts.iter().map(|conflict| &conflict.path)).collect();
+        for (name, path) in batch.entries().filter(|(name, _)| !answered.contains(name)) {
+            let reason = match batch.removal(name) {
+                Some(_) if reply.deleted.is_none() => "this remote cannot remove pages, so it stays there",
+                Some(_) => {
+                    "its rename waits until the remote has the page under the new name; pull, and push again"
+                }
+                None => "the remote did not confirm it; push again",
             };
-            self.take_removal(path, &tombstone).map(Reconciled::Done)
+            self.report.failed.insert(path.clone(), reason.to_owned());
+        }
+    }
+
+    fn take_conflict(&mut self, batch: &Batch, conflict: Conflict) -> Result<()> {
+        let sent = batch.file(&conflict.path).map(|(path, _)| path);
+        let Some(path) = sent.or(batch.removal(&conflict.path)) else { return Ok(()) };
+        self.engine.clear_doubt(batch, path)?;
+        self.again.extend(self.engine.state.removals.get(path).and_then(|removal| removal.moved_to.clone()));
+        let Conflict { path: name, current_sha: sha, moved_to, pushed_by, .. } = conflict;
+        let outcome = if moved_to.is_some() {
+            self.engine
+                .take_removal(path, &Tombstone { path: name, sha, hash: None, moved_to })
+                .map(Reconciled::Done)
         } else {
-            let text = conflict.current_content.unwrap_or_default();
-            let theirs = Version { sha: conflict.current_sha, text, pushed_by: conflict.pushed_by };
-            let hints = Hints { tracked_text: conflict.ancestor_content, is_fresh: fresh.contains(path) };
-            let outcome = self.take_version(remote, path, theirs, hints);
-            fresh.extend(matches!(outcome, Ok(Reconciled::Done(_))).then(|| path.clone()));
+            let theirs = Version { sha, text: conflict.current_content.unwrap_or_default(), pushed_by };
+            let hints = Hints {
+                tracked_text: conflict.ancestor_content,
+                is_fresh: self.merged.contains(path),
+                is_renamed_file: false,
+            };
+            let outcome = self.engine.take_version(self.remote, path, theirs, hints);
+            self.merged.extend(matches!(outcome, Ok(Reconciled::Done(_))).then(|| path.clone()));
             outcome
         };
-        self.note(path, outcome, options, report, again)
-    }
-
-    /// The remote has said that this request's text did not land.
-    fn clear_doubt(&mut self, batch: &Batch, path: &PagePath) -> Result<()> {
-        if batch.newly_sent.contains(path) {
-            self.record_mut(path)?.sent.pop();
-        }
-        Ok(())
+        self.note(path, outcome)
     }
 
     /// Reports how a page met the remote's version, and queues what is left to send.
-    fn note(
-        &mut self,
-        path: &PagePath,
-        outcome: Result<Reconciled>,
-        options: &PushOptions,
-        report: &mut PushReport,
-        again: &mut BTreeSet<PagePath>,
-    ) -> Result<()> {
+    fn note(&mut self, path: &PagePath, outcome: Result<Reconciled>) -> Result<()> {
         // An editor saved in the meantime. Its text is what the next round merges.
         let outcome = match outcome {
-            Err(crate::Error::ChangedMeanwhile(_)) => Reconciled::Done(None),
+            Err(Error::ChangedMeanwhile(_)) => Reconciled::Done(None),
             other => isolated(other)?,
         };
         match outcome {
             Reconciled::Done(Some(Arrival::Deferred(reason))) => {
-                drop(report.failed.insert(path.clone(), reason))
+                drop(self.report.failed.insert(path.clone(), reason))
             }
             Reconciled::Done(arrival) => {
                 if let Some(Arrival::FollowedTo(target)) = &arrival {
-                    again.insert(target.clone());
+                    self.again.insert(target.clone());
                 }
-                let waiting =
-                    self.state.removals.iter().filter(|(_, removal)| removal.moved_to.as_ref() == Some(path));
-                again.extend(waiting.map(|(old, _)| old.clone()).chain([path.clone()]));
-                report.arrivals.extend(arrival.map(|arrival| (path.clone(), arrival)));
+                let removals = self.engine.state.removals.iter();
+                let renamed_to_it = removals.filter(|(_, removal)| removal.moved_to.as_ref() == Some(path));
+                self.again.extend(renamed_to_it.map(|(old, _)| old.clone()).chain([path.clone()]));
+                self.report.arrivals.extend(arrival.map(|arrival| (path.clone(), arrival)));
             }
-            Reconciled::Conflict(conflict) => {
-                self.state.conflicts.insert(path.clone(), conflict.theirs.sha);
-                report.conflicts.retain(|earlier| earlier.path != *path);
-                if let Some(viewer) = options.viewer.filter(|_| report.conflicts.len() < SHOWN_CONFLICTS) {
-                    self.record_mut(path)?.shown = Some(ShownConflict {
-                        ancestor: conflict.ancestor.clone(),
-                        theirs: conflict.theirs.clone(),
-                        ours: Page::parse(&conflict.ours).substance(),
-                        viewer: viewer.clone(),
-                        rewritten: false,
-                    });
-                }
-                report.conflicts.push(*conflict);
-            }
+            Reconciled::Conflict(conflict) => self.keep_conflict(*conflict)?,
+        }
+        Ok(())
+    }
+
+    fn keep_conflict(&mut self, conflict: TrueConflict) -> Result<()> {
+        let conflicts = &mut self.report.conflicts;
+        let place =
+            conflicts.iter().position(|earlier| earlier.path == conflict.path).unwrap_or(conflicts.len());
+        self.engine.state.conflicts.insert(conflict.path.clone(), conflict.theirs.sha);
+        if let Some(viewer) = self.options.viewer.filter(|_| place < SHOWN_CONFLICTS) {
+            self.engine.record_mut(&conflict.path)?.shown = Some(ShownConflict {
+                ancestor: conflict.ancestor.clone(),
+                theirs: conflict.theirs.clone(),
+                ours: Page::parse(&conflict.ours).substance(),
+                viewer: viewer.clone(),
+                rewritten: false,
+            });
+        }
+        match conflicts.get_mut(place) {
+            Some(earlier) => *earlier = conflict,
+            None => conflicts.push(conflict),
         }
         Ok(())
     }

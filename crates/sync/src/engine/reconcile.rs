@@ -75,7 +75,7 @@ impl<R: Replica> Engine<R> {
         let Some(ours) = self.read(path)? else {
             return self.take_into_absence(remote, path, theirs, hints).map(Reconciled::Done);
         };
-        self.state.removals.remove(path);
+        self.state.cancel_removal(path);
         let is_known = self.state.page_shas.get(path) == Some(&theirs.sha);
         if is_known && self.base_text(path)?.is_some() {
             return Ok(Reconciled::Done(None));
@@ -126,7 +126,8 @@ impl<R: Replica> Engine<R> {
             if let Some(target) = &removal.moved_to
                 && let Some(renamed) = self.read(target)?
                 && !self.was_removed_since(remote, path)?
-                && let ancestor @ Ancestor::Known(_) = self.ancestor(remote, path, &renamed, hints)?
+                && let ancestor @ Ancestor::Known(_) =
+                    self.ancestor(remote, path, &renamed, Hints { is_renamed_file: true, ..hints })?
                 && let merged = ancestor.merge(&renamed, &theirs.text)
                 && merged.is_clean()
             {
@@ -162,6 +163,7 @@ impl<R: Replica> Engine<R> {
         }
         let (ours, record) = (self.read(path)?, self.record(path)?);
         let is_tracked = self.state.page_shas.contains_key(path);
+        let target = tombstone.moved_to.as_ref().and_then(|target| target.parse().ok());
         let mut arrival = None;
         if let Some(ours) =
             ours.filter(|_| is_tracked || !record.sent.is_empty() || !record.lineage.is_empty())
@@ -169,17 +171,21 @@ impl<R: Replica> Engine<R> {
             let hash = ContentHash::of(&ours);
             let is_untouched = record.sent.is_empty() && self.state.page_hashes.get(path) == Some(&hash);
             let is_last_version = tombstone.hash == Some(hash) && (is_tracked || record.sent.contains(&hash));
-            let target = tombstone.moved_to.as_ref().and_then(|target| target.parse().ok());
             arrival = Some(if is_untouched || is_last_version {
                 self.write(path, Some(&ours), None)?;
                 Arrival::Removed
-            } else if let Some(target) = target
+            } else if let Some(target) = target.clone().filter(|_| !record.is_vacated)
                 && self.follow_rename(path, &ours, &target)?
             {
                 Arrival::FollowedTo(target)
             } else {
                 Arrival::KeptEdited
             });
+        }
+        if matches!(arrival, Some(Arrival::Removed | Arrival::FollowedTo(_))) {
+            self.state.redirect_renames(path, target.as_ref());
+            // A page that has been renamed back stays.
+            self.state.removals.retain(|old, removal| removal.moved_to.as_ref() != Some(old));
         }
         self.state.untrack(path);
         self.state.removals.remove(path);
@@ -199,12 +205,11 @@ impl<R: Replica> Engine<R> {
             if self.state.page_shas.contains_key(target) || self.state.removals.contains_key(target) {
                 return Ok(false);
             }
+            self.replica.rename(path, target)?;
             // The lineage lets the moved file find its ancestor in the history of the old name.
             let PageRecord { lineage, sent, .. } = self.record(path)?;
             *self.record_mut(target)? = PageRecord { lineage, sent, ..PageRecord::default() };
             self.state.tombstones.remove(target);
-            self.save()?;
-            self.replica.rename(path, target)?;
             return self.keep_draft(target, ours).map(|()| true);
         };
         let is_certain = self.state.page_shas.contains_key(target) && self.record(path)?.sent.is_empty();

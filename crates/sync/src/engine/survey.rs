@@ -140,11 +140,10 @@ fn unsafe_line(text: &str, base_text: impl FnOnce() -> Option<String>) -> Option
 impl<R: Replica> Engine<R> {
     /// Surveys the pages, and brings the copies of unpushed ones up to date for the next `save`.
     pub fn survey(&mut self) -> Result<Survey> {
+        let paths = self.replica.paths();
+        paths.iter().for_each(|path| self.state.cancel_removal(path));
         let read = |path: &PagePath| self.replica.read(path);
-        let survey =
-            Survey::of(self.replica.paths(), &self.state, read, |path| self.base_text(path).ok().flatten());
-        // A file that is back cancels its removal.
-        self.state.removals.retain(|path, _| !survey.has(path));
+        let survey = Survey::of(paths, &self.state, read, |path| self.base_text(path).ok().flatten());
         self.state.conflicts.retain(|path, _| survey.changed.contains_key(path));
 
         let mut marks = self.replica.draft_marks()?;
