@@ -1,9 +1,9 @@
 //! Each promise to users, checked through the real binary in a scratch home.
 
 mod capture;
-mod mcp_http;
 mod example;
 mod mcp;
+mod mcp_http;
 mod pages;
 mod server;
 mod snapshot;

@@ -43,10 +43,10 @@ impl Person {
         person
     }
 
-    /// A person who has run `ctx init`.
+    /// A person with an empty store and no wiring.
     pub fn with_store(name: &str) -> Person {
         let person = Person::new(name);
-        person.ctx(&["init", "--no-hooks", "--no-mcp", "--no-gitignore"]).ok();
+        fs::create_dir(person.store("")).unwrap();
         person
     }
 

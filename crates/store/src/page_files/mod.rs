@@ -17,8 +17,8 @@ use crate::{Error, IoContext, Layout, Result, platform};
 
 /// Above the limit for a page, so that one which has outgrown it can still be read and split.
 const MAX_READ_BYTES: u64 = 8 * MAX_PAGE_BYTES as u64;
-/// From this many new files on, flushing the whole file system is quicker than flushing each.
-const BULK_FLUSH: usize = 32;
+/// From this many files on, one flush of the whole file system beats one for each, though it waits for other programs too.
+const BULK_FLUSH: usize = 200;
 
 /// A Markdown file that is in a page folder and cannot be a page.
 #[derive(Debug, Clone, PartialEq, Serialize)]
