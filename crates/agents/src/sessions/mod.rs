@@ -7,13 +7,25 @@
 //!
 //! Nothing here writes to an agent's store or holds up an agent that does.
 
+mod aider;
 mod bookmark;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod entry_tree;
+mod gemini;
+mod hermes;
+mod lookup;
+mod openclaw;
+mod opencode;
+mod pi;
 mod recorder;
+mod rows;
 mod search;
 mod source;
 pub mod sqlite;
+mod text;
 mod turn;
 
 use std::io;
@@ -69,7 +81,18 @@ impl Parser {
     }
 }
 
-const PARSERS: &[(Agent, &Parser)] = &[(Agent::Claude, &claude::PARSER), (Agent::Codex, &codex::PARSER)];
+const PARSERS: &[(Agent, &Parser)] = &[
+    (Agent::Claude, &claude::PARSER),
+    (Agent::Codex, &codex::PARSER),
+    (Agent::Cursor, &cursor::PARSER),
+    (Agent::Gemini, &gemini::PARSER),
+    (Agent::OpenCode, &opencode::PARSER),
+    (Agent::Aider, &aider::PARSER),
+    (Agent::OpenClaw, &openclaw::PARSER),
+    (Agent::Hermes, &hermes::PARSER),
+    (Agent::Copilot, &copilot::PARSER),
+    (Agent::Pi, &pi::PARSER),
+];
 
 /// How reading one source went.
 #[derive(Debug, Default)]

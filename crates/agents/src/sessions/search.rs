@@ -22,8 +22,12 @@ impl Search {
 
     /// The folder that `variable` names, or else `default` in the home.
     pub fn folder(&self, variable: &str, default: &str) -> PathBuf {
-        let Some(moved) = self.variable(variable).map(Path::new) else { return self.home.join(default) };
-        moved.strip_prefix("~").map_or_else(|_| moved.to_owned(), |rest| self.home.join(rest))
+        self.variable(variable).map_or_else(|| self.home.join(default), |moved| self.expand(moved.as_ref()))
+    }
+
+    /// `path` with the home in place of a leading `~`.
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
     }
 }
 

@@ -17,12 +17,14 @@ pub struct Source {
     pub cwd: Option<PathBuf>,
     /// Other files that this one may continue.
     pub earlier: Vec<PathBuf>,
+    /// Further places that hold parts of the same session. The stamp covers them.
+    pub others: Vec<Source>,
     pub stamp: Stamp,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, stamp: Stamp) -> Source {
-        Source { path: path.into(), session: None, cwd: None, earlier: Vec::new(), stamp }
+        Source { path: path.into(), session: None, cwd: None, earlier: Vec::new(), others: Vec::new(), stamp }
     }
 
     /// The source that is the file at `path`, if a regular file is there.
@@ -38,6 +40,12 @@ impl Source {
 
     pub fn in_folder(self, cwd: impl Into<PathBuf>) -> Source {
         Source { cwd: Some(cwd.into()), ..self }
+    }
+
+    pub fn with(mut self, other: Source) -> Source {
+        self.stamp = self.stamp.and(other.stamp.clone());
+        self.others.push(other);
+        self
     }
 
     /// The file's lines, unpacked if its name ends in `.zst`.

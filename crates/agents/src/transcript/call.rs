@@ -10,7 +10,8 @@ use super::Entry;
 use crate::jsonl;
 
 // Every agent's names for its tools, in lower case.
-const READERS: &[&str] = &["notebookread", "read", "read_file", "read_file_v2", "view", "view_image"];
+const READERS: &[&str] =
+    &["notebookread", "read", "read_file", "read_file_v2", "readfile", "view", "view_image"];
 const WRITERS: &[&str] = &[
     "apply_patch",
     "applypatch",
@@ -73,6 +74,10 @@ impl Arguments {
     pub fn of_text(text: &str) -> Arguments {
         let object = text.trim_start().starts_with('{').then(|| jsonl::parse(text.as_bytes())).flatten();
         object.unwrap_or_else(|| Arguments { patched: patched_files(text), ..Arguments::default() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.command.is_none()
     }
 
     /// The call of `tool` with these arguments, and what it reads, writes or runs.

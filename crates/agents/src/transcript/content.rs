@@ -22,8 +22,9 @@ struct Block {
     #[serde(rename = "type")]
     kind: BlockKind,
     text: Option<String>,
+    #[serde(alias = "toolName")]
     name: Option<String>,
-    #[serde(default)]
+    #[serde(default, alias = "args", alias = "arguments")]
     input: Arguments,
 }
 
@@ -32,9 +33,9 @@ struct Block {
 enum BlockKind {
     #[serde(alias = "Text", alias = "input_text", alias = "output_text")]
     Text,
-    #[serde(alias = "local_image", alias = "input_image")]
+    #[serde(alias = "local_image", alias = "input_image", alias = "image_url")]
     Image,
-    #[serde(alias = "server_tool_use")]
+    #[serde(alias = "server_tool_use", alias = "tool-call", alias = "toolCall")]
     ToolUse,
     ToolResult,
     #[default]

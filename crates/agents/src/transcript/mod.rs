@@ -7,7 +7,7 @@ mod call;
 pub(crate) mod claude;
 pub(crate) mod codex;
 pub(crate) mod content;
-mod cursor;
+pub(crate) mod cursor;
 mod injected;
 mod opener;
 

@@ -3,7 +3,8 @@
 use super::strip_injected;
 
 /// Elements that start a turn which nobody asked for.
-const NOTICES: &[&str] = &["task-notification", "subagent_notification", "teammate-message", "hook_prompt"];
+const NOTICES: &[&str] =
+    &["task-notification", "subagent_notification", "system_notification", "teammate-message", "hook_prompt"];
 /// How Claude Code's own sentence after a task notice starts.
 const NOTICE_FOOTERS: &[&str] = &["Read the output file to retrieve", "Full transcript available at"];
 /// Elements that carry context or a command's output.
@@ -17,6 +18,7 @@ const CONTEXT: &[&str] = &[
     "local-command-stderr",
     "local-command-stdout",
     "system-reminder",
+    "system_reminder",
     "turn_aborted",
     "user_instructions",
     "user_info",

@@ -2,6 +2,14 @@
 
 mod support;
 
+mod aider;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 mod framework;
+mod gemini;
+mod hermes;
+mod openclaw;
+mod opencode;
+mod pi;

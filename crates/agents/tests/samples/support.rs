@@ -16,6 +16,15 @@ use tempfile::TempDir;
 pub const RECORDED_HOME: &str = "/home/dev";
 pub const PROJECT: &str = "/home/dev/work/billing-api";
 
+/// What `ls docs tests` prints in the recordings, where it exits with 2.
+pub const FAILED_LISTING: &str =
+    "ls: cannot access 'tests': No such file or directory\ndocs:\nadr 7.md\nindex.md";
+
+/// `value` as an SQL literal.
+pub fn quoted(value: impl ToString) -> String {
+    format!("'{}'", value.to_string().replace('\'', "''"))
+}
+
 pub struct Home {
     folder: TempDir,
     pub variables: BTreeMap<OsString, OsString>,
@@ -53,6 +62,29 @@ impl Home {
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::write(self.place(name), content).unwrap();
+    }
+
+    /// Writes one record on each line.
+    pub fn write_lines(&self, name: &str, records: &[serde_json::Value]) {
+        self.write(name, records.iter().map(|record| format!("{record}\n")).collect::<String>());
+    }
+
+    pub fn append(&self, name: &str, content: &str) {
+        self.write(name, fs::read_to_string(self.place(name)).unwrap() + content);
+    }
+
+    /// Moves a store, and sets a variable to the place that `value` names in the home.
+    pub fn relocate(&mut self, from: &str, to: &str, (variable, value): (&str, &str)) {
+        fs::rename(self.place(from), self.place(to)).unwrap();
+        self.variables.insert(variable.into(), self.path().join(value).into());
+    }
+
+    /// How many of [`PROJECT`]'s sources have a new stamp after `change`.
+    pub fn changed_by(&self, agent: Agent, change: impl FnOnce()) -> usize {
+        let sources = || Parser::of(agent).unwrap().sources(&self.search(PROJECT.as_ref())).0;
+        let before = sources();
+        change();
+        sources().iter().filter(|source| !before.contains(source)).count()
     }
 
     pub fn run_sql(&self, database: &str, sql: &str) {
@@ -112,6 +144,14 @@ impl Parsed {
         self.sessions.values().flat_map(|(_, turns)| turns).collect()
     }
 
+    pub fn commands(&self) -> Vec<&String> {
+        self.turns().iter().flat_map(|turn| &turn.commands).collect()
+    }
+
+    pub fn failures(&self) -> Vec<&String> {
+        self.turns().iter().flat_map(|turn| &turn.failures).collect()
+    }
+
     /// Each turn as `prompt => reply`.
     pub fn dialogue(&self) -> Vec<String> {
         self.turns().iter().map(|turn| format!("{} => {}", turn.prompt, turn.reply())).collect()
@@ -127,6 +167,8 @@ struct Expected {
 struct ExpectedSession {
     session_id: String,
     cwd: PathBuf,
+    /// Marks a subagent's session, which must not be read.
+    parent_session_id: Option<String>,
     turns: Vec<ExpectedTurn>,
 }
 
@@ -152,7 +194,8 @@ pub fn check_sample(agent: Agent, sample: &str) {
     for project in sessions.iter().map(|session| &session.cwd).collect::<BTreeSet<_>>() {
         let parsed = home.parse_with(Parser::of(agent).unwrap(), project);
         assert_eq!((parsed.not_understood, &parsed.damage[..]), (0, &[][..]));
-        let ours = sessions.iter().filter(|session| session.cwd == *project);
+        let ours =
+            sessions.iter().filter(|session| session.cwd == *project && session.parent_session_id.is_none());
         let expected: BTreeMap<_, _> = ours.map(|session| (&session.session_id, &session.turns)).collect();
         assert_eq!(Vec::from_iter(parsed.sessions.keys()), Vec::from_iter(expected.keys().copied()));
         for (id, (_, turns)) in &parsed.sessions {
