@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, export, history, init, mcp, pages, server, sync, team, wiring,
+    Context, account, capture, export, history, init, mcp, pages, server, sessions, sync, team, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -47,6 +47,13 @@ enum Command {
     Team(team::Command),
     /// Write the plan, key files and git state to .ctxfile/, for agents without MCP
     Export(export::Export),
+    /// List, read or erase this project's sessions from every agent
+    #[command(subcommand)]
+    Sessions(sessions::Command),
+    /// Switch ctx off for this project; what happens meanwhile is never read
+    Pause,
+    /// Switch ctx on again after `ctx pause`
+    Resume,
     /// Look at the buffers in which hooks record each turn
     #[command(subcommand)]
     Capture(capture::Command),
@@ -81,6 +88,9 @@ impl Cli {
             Command::Auth(command) => command.run(&context),
             Command::Team(command) => command.run(&context),
             Command::Export(command) => command.run(&context),
+            Command::Sessions(command) => command.run(&context),
+            Command::Pause => sessions::pause(&context),
+            Command::Resume => sessions::resume(&context),
             Command::Capture(command) => command.run(&context),
             Command::Hooks(action) => action.run_for_hooks(&context),
             Command::Mcp(command) => command.run(&context),

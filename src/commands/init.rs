@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use ctx_project::{Environment, Project};
 
-use super::{Context, wiring};
+use super::{Context, sessions, wiring};
 use crate::output::say;
 
 #[derive(clap::Args)]
@@ -41,9 +41,11 @@ impl Init {
             );
         }
         let code = self.agents.run(&done.layout)?;
+        let project = Project::new(done.layout, environment);
+        sessions::read_past(&project);
         say!("\nTurns are redacted and stay on this machine; only pages that you push leave it.");
         say!("What an agent reads from ctx goes to that agent's model, whichever agent it came from.");
-        if Project::new(done.layout, environment).remote_settings()?.server_url.is_none() {
+        if project.remote_settings()?.server_url.is_none() {
             say!(
                 "To share pages with a team: `ctx login --server URL`, then `ctx remote set-repo ID` or `ctx join KEY`."
             );

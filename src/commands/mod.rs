@@ -8,6 +8,7 @@ pub mod init;
 pub mod mcp;
 pub mod pages;
 pub mod server;
+pub mod sessions;
 pub mod sync;
 pub mod team;
 pub mod wiring;

@@ -6,6 +6,7 @@ mod mcp;
 mod mcp_http;
 mod pages;
 mod server;
+mod sessions;
 mod snapshot;
 mod support;
 mod sync;

@@ -1,4 +1,4 @@
-//! Dates as people type them in frontmatter. One with no offset is taken as UTC.
+//! Dates as people type them. One with no offset is taken as UTC.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
@@ -10,7 +10,7 @@ const SPELLINGS: [&str; 13] = [
     "%b %d %Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%Y", "%m/%d/%Y",
 ];
 
-pub(crate) fn parse(text: &str) -> Option<Timestamp> {
+pub fn parse(text: &str) -> Option<Timestamp> {
     if let Ok(instant) = text.parse().or_else(|_| text.replace(" +", "+").replace(" -", "-").parse()) {
         return Some(instant);
     }

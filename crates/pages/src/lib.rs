@@ -1,7 +1,7 @@
 //! The page format: names, frontmatter, sections, diff and merge. Nothing here does I/O.
 
 mod commit_id;
-mod dates;
+pub mod dates;
 pub mod diff;
 pub mod frontmatter;
 mod hash;

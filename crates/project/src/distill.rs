@@ -140,7 +140,9 @@ impl Project {
     }
 
     fn material(&self, named: Option<&str>, viewer: &Viewer, window: Duration) -> Result<Option<Material>> {
-        let find = |id: &SessionId, window| Ok::<_, Error>(self.sessions(window, |other| other == id)?.pop());
+        let find = |id: &SessionId, window| {
+            Ok::<_, Error>(self.pending_sessions(window, |other| other == id)?.pop())
+        };
         if let Some(id) = named {
             let session = find(&SessionId::new(id), Duration::MAX)?
                 .ok_or_else(|| Error::NoSuchBuffer(id.to_owned()))?;
@@ -161,7 +163,7 @@ impl Project {
 
     fn latest(&self, window: Duration, is_wanted: impl Fn(&SessionId) -> bool) -> Result<Option<Material>> {
         let buffers = Buffers::new(&self.layout);
-        let mut sessions = self.sessions(window, is_wanted)?;
+        let mut sessions = self.pending_sessions(window, is_wanted)?;
         let Some(newest) = sessions.first().map(|session| (session.id.clone(), session.modified)) else {
             return Ok(None);
         };
@@ -177,7 +179,11 @@ impl Project {
     }
 
     /// The wanted sessions that have a turn and were written within `window`, newest first.
-    fn sessions(&self, window: Duration, is_wanted: impl Fn(&SessionId) -> bool) -> Result<Vec<Session>> {
+    fn pending_sessions(
+        &self,
+        window: Duration,
+        is_wanted: impl Fn(&SessionId) -> bool,
+    ) -> Result<Vec<Session>> {
         let buffers = Buffers::new(&self.layout);
         let mut sessions = Vec::new();
         for pending in buffers.pending()? {

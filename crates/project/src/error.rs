@@ -70,6 +70,11 @@ pub enum Error {
     #[error("git tracks an export in {}, so a full one would be committed; untrack it with `git rm -r --cached`, or use --stdout", .0.display())]
     ExportTracked(PathBuf),
 
+    #[error("no session {0:?} in this project; `ctx sessions list` shows them")]
+    NoSuchSession(String),
+    #[error("the ids of {count} sessions start with {start:?}; give more of the id")]
+    AmbiguousSession { start: String, count: usize },
+
     #[error("distill_done=true requires source_slug (the slug of the source page that you wrote)")]
     NoSourceSlug,
     #[error(

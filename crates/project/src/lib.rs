@@ -14,6 +14,7 @@ pub mod organize;
 mod project;
 pub mod push;
 pub mod read;
+pub mod sessions;
 mod setup;
 pub mod snapshot;
 pub mod status;

@@ -1,7 +1,9 @@
 //! One project, opened for one command or tool call.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -17,6 +19,8 @@ const SYNC_PATIENCE: Duration = Duration::from_secs(45);
 #[derive(Clone)]
 pub struct Environment {
     pub user: UserDirs,
+    /// Agents let variables move their stores.
+    pub variables: BTreeMap<OsString, OsString>,
     pub token: Option<String>,
     pub is_distill_disabled: bool,
     pub is_drift_disabled: bool,
@@ -27,6 +31,7 @@ impl Environment {
         let is_set = |name| env::var_os(name).is_some_and(|value| value == "1");
         Ok(Environment {
             user: UserDirs::from_environment()?,
+            variables: env::vars_os().collect(),
             token: env::var("CONTEXO_TOKEN").ok().filter(|token| !token.trim().is_empty()),
             is_distill_disabled: is_set("CONTEXO_DISTILL_DISABLE"),
             is_drift_disabled: is_set("CONTEXO_DRIFT_DISABLE"),

@@ -53,6 +53,7 @@ pub fn init(
 
     let project = Project::new(layout.clone(), environment);
     let (memory, mut engine) = (project.memory()?, project.engine()?);
+    project.restore_switches()?;
     let spare = if SyncState::exists(&layout) { None } else { memory.fact()? };
     let restored = engine.recover(spare, memory.paths()?)?;
     engine.survey()?;

@@ -1,5 +1,7 @@
 //! `.contexo/config.json`: which project this is, and where it syncs.
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 
 use crate::json_file::{self, Format};
@@ -15,6 +17,9 @@ pub struct Config {
     pub server_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repo_id: Option<String>,
+    /// For how long a session is kept after its last activity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retention_days: Option<NonZeroU32>,
     /// Keys that other programs keep here.
     #[serde(flatten)]
     other: serde_json::Map<String, serde_json::Value>,

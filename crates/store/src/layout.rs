@@ -90,6 +90,15 @@ impl Layout {
         self.store.join("config.json")
     }
 
+    pub fn pause_file(&self) -> PathBuf {
+        self.store.join("paused")
+    }
+
+    /// Whether ctx is switched off for the project. This is one system call.
+    pub fn is_paused(&self) -> bool {
+        self.pause_file().exists()
+    }
+
     pub fn sync_dir(&self) -> PathBuf {
         self.store.join(".sync")
     }

@@ -22,7 +22,7 @@ pub use identity::{ProjectId, delete_project, lock_config, open_memory, random_b
 pub use layout::{Checkout, Layout, STORE_FOLDER};
 pub use logins::{ContexoLogin, Login, Logins};
 pub use mcp_token::McpToken;
-pub use memory::{Fact, Memory, reported};
+pub use memory::{Fact, Memory, parsed, reported};
 pub use page_files::{PageFiles, PageText, Stray};
 pub use record::{Draft, DraftMark, PageRecord, ShownConflict, Stamp, Version, Viewer};
 pub use sync_state::{PendingRemoval, Refusal, SyncState};

@@ -116,3 +116,18 @@ pub enum Error {
     #[error("{0}")]
     Malformed(&'static str),
 }
+
+impl Error {
+    /// Whether the same source may read well the next time.
+    pub fn may_pass(&self) -> bool {
+        use rusqlite::ErrorCode::{CannotOpen, DatabaseBusy, DatabaseLocked, ReadOnly, SystemIoFailure};
+        match self {
+            Error::Io(error) => error.raw_os_error().is_some(),
+            Error::Database(error) => matches!(
+                error.sqlite_error_code(),
+                Some(CannotOpen | DatabaseBusy | DatabaseLocked | ReadOnly | SystemIoFailure)
+            ),
+            Error::Malformed(_) => false,
+        }
+    }
+}

@@ -61,6 +61,20 @@ impl Turn {
         self.reply_parts.last().map_or("", String::as_str)
     }
 
+    /// Roughly how many bytes it takes up.
+    pub fn size(&self) -> usize {
+        let lists = [
+            &self.reply_parts,
+            &self.tools,
+            &self.files_read,
+            &self.files_written,
+            &self.commands,
+            &self.failures,
+        ];
+        let texts = lists.into_iter().flatten().chain([&self.prompt]);
+        size_of::<Turn>() + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
+    }
+
     pub fn is_answered(&self) -> bool {
         !self.reply_parts.is_empty() || !self.tools.is_empty()
     }

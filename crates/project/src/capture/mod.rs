@@ -13,7 +13,7 @@ use std::time::SystemTime;
 use ctx_agents::Agent;
 use ctx_agents::hook::{Event, EventKind, latest_exchanges};
 use ctx_store::Layout;
-use ctx_store::buffers::{Buffer, Buffers, Record, SessionId};
+use ctx_store::buffers::{Buffer, Buffers, Fence, Record, SessionId};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
@@ -40,6 +40,9 @@ pub enum Problem {
 
 /// Records as much of `event` as it can, and returns what went wrong.
 pub fn record(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Problem> {
+    if layout.is_paused() {
+        return Vec::new();
+    }
     let now = Timestamp::try_from(system_now).unwrap_or_default();
     let buffers = Buffers::new(layout);
     let session = match &event.session {
@@ -52,28 +55,55 @@ pub fn record(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Pro
         turn_id: event.turn_id.as_deref().map(clean::name),
         ..Record::default()
     };
+    // The fence is looked at under the lock, so that nothing slips in behind a removal.
+    let write = |change: &dyn Fn(&Buffer, Option<u64>) -> ctx_store::Result<()>| {
+        let buffer = buffers.lock(&session)?;
+        match buffers.fence(&session)? {
+            Some(Fence::Removed) => Ok(()),
+            Some(Fence::At(offset)) => change(&buffer, Some(offset)),
+            None => change(&buffer, None),
+        }
+    };
     let mut problems = Vec::new();
     let written = match &event.kind {
         EventKind::Prompt(opener) => {
             let prompt = Record { user: clean::prompt(opener.words()), ..blank };
-            buffers.lock(&session).and_then(|buffer| start_turn(&buffer, prompt))
+            write(&|buffer, _| start_turn(buffer, prompt.clone()))
         }
         EventKind::Stop { .. } | EventKind::Unnamed => {
             // The transcript is read before the lock is taken, so that a long turn holds up nobody else.
             let Some(stop) = read_stop(event, blank, &mut problems) else { return problems };
-            let written = buffers.lock(&session).and_then(|buffer| end_turn(&buffer, &stop));
+            let written = write(&|buffer, fence| match fence {
+                Some(offset) => end_turn_after_pause(buffer, &stop, offset),
+                None => end_turn(buffer, &stop),
+            });
             if written.is_ok() {
                 problems.extend(buffers.prune(system_now).err().map(Problem::Prune));
             }
             written
         }
-        EventKind::SessionEnd { superseded } => buffers.lock(&session).and_then(|buffer| {
+        EventKind::SessionEnd { superseded } => write(&|buffer, _| {
             buffer.set_superseded(*superseded)?;
-            record_unanswered(&buffer, buffer.waiting()?)
+            record_unanswered(buffer, buffer.waiting()?)
         }),
     };
     problems.extend(written.err().map(Problem::Append));
     problems
+}
+
+/// Records every waiting prompt as unanswered, and returns the sessions that had one.
+pub(crate) fn settle_waiting(layout: &Layout) -> ctx_store::Result<Vec<SessionId>> {
+    let buffers = Buffers::new(layout);
+    let mut settled = Vec::new();
+    for session in buffers.last_writes()?.into_keys() {
+        let buffer = buffers.lock(&session)?;
+        let waiting = buffer.waiting()?;
+        if !waiting.is_empty() {
+            record_unanswered(&buffer, waiting)?;
+            settled.push(session.clone());
+        }
+    }
+    Ok(settled)
 }
 
 fn start_turn(buffer: &Buffer, prompt: Record) -> ctx_store::Result<()> {
@@ -128,6 +158,19 @@ fn read_transcript(agent: Agent, path: Option<&Path>, blank: &Record) -> Result<
         ..blank.clone()
     });
     Ok(turns.collect())
+}
+
+/// Takes nothing from before `offset` in the transcript, and no reply to a turn that began there.
+fn end_turn_after_pause(buffer: &Buffer, stop: &Stop, offset: u64) -> ctx_store::Result<()> {
+    let waiting = buffer.waiting()?;
+    let is_later =
+        |turn: &&Record| turn.offset >= Some(offset) || waiting.iter().any(|prompt| prompt.user == turn.user);
+    let mut transcript: Vec<_> = stop.transcript.iter().rev().take_while(is_later).cloned().collect();
+    transcript.reverse();
+    if transcript.is_empty() && waiting.is_empty() {
+        return Ok(());
+    }
+    end_turn(buffer, &Stop { reported: stop.reported.clone(), transcript })
 }
 
 fn end_turn(buffer: &Buffer, stop: &Stop) -> ctx_store::Result<()> {

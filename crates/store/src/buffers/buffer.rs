@@ -54,7 +54,7 @@ impl<'a> Buffer<'a> {
     /// The session's latest turn, pending or archived.
     pub fn last(&self) -> Result<Option<Record>> {
         match lines::find_last(&self.file(TURNS), 1, |_| true)? {
-            None => self.last_archived(),
+            None => self.buffers.last_archived(self.session),
             last => Ok(last),
         }
     }
@@ -106,9 +106,9 @@ impl<'a> Buffer<'a> {
         let modified = fs::metadata(&path).and_then(|file| file.modified()).during("read", &path)?;
 
         // A process that was killed between the two writes below has copied some of these already.
-        let last_archived = self.last_archived()?;
+        let last_archived = self.buffers.last_archived(self.session)?;
         let copied = moved.iter().position(|record| Some(record) == last_archived.as_ref());
-        let archive = self.archive_file();
+        let archive = self.buffers.archive_file(self.session);
         self.buffers.create_in_store(&self.buffers.archive_folder())?;
         let appended = lines::append(&archive, &moved[copied.map_or(0, |index| index + 1)..])?;
         appended.sync_all().during("write", &archive)?;
@@ -132,16 +132,8 @@ impl<'a> Buffer<'a> {
         Ok(last_turn.saturating_sub(start[markers].turn) >= (MOST_RECORDS - markers) as u64)
     }
 
-    fn last_archived(&self) -> Result<Option<Record>> {
-        lines::find_last(&self.archive_file(), 1, |_| true)
-    }
-
     fn file(&self, extension: &str) -> PathBuf {
         self.buffers.file(self.session, extension)
-    }
-
-    fn archive_file(&self) -> PathBuf {
-        self.buffers.archive_folder().join(format!("{}.{TURNS}", self.session))
     }
 }
 

@@ -7,6 +7,7 @@
 //! Text arrives here already redacted and cut. Readers take no lock: files only grow or are replaced whole.
 
 mod buffer;
+mod fence;
 mod lines;
 mod prune;
 mod record;
@@ -14,16 +15,18 @@ mod session_id;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use buffer::Buffer;
+pub use fence::Fence;
 pub use record::{Record, Truncation};
 pub use session_id::SessionId;
 
-use crate::files::{Lock, if_present};
+use crate::files::{self, Lock, if_present};
 use crate::platform::private_dir;
 use crate::{Error, IoContext, Layout, Result};
 
@@ -48,17 +51,22 @@ pub struct Pending {
 pub struct Buffers {
     store: PathBuf,
     folder: PathBuf,
+    fences: PathBuf,
 }
 
 impl Buffers {
     pub fn new(layout: &Layout) -> Buffers {
-        Buffers { store: layout.store().to_owned(), folder: layout.pending_dir() }
+        Buffers {
+            store: layout.store().to_owned(),
+            folder: layout.pending_dir(),
+            fences: layout.sync_dir().join("fences"),
+        }
     }
 
     /// The pending buffers, most recently written first.
     pub fn pending(&self) -> Result<Vec<Pending>> {
         let mut pending = Vec::new();
-        for entry in self.entries()? {
+        for entry in entries(&self.folder)? {
             let name = entry.file_name();
             let Some((stem, TURNS)) = name.to_str().and_then(|name| name.rsplit_once('.')) else { continue };
             let session = SessionId::new(stem);
@@ -85,6 +93,34 @@ impl Buffers {
     /// Whether a prompt of this session awaits its reply.
     pub fn is_mid_turn(&self, session: &SessionId) -> bool {
         self.file(session, PROMPTS).exists()
+    }
+
+    /// When each session's buffer, sidecars or archive were last written.
+    pub fn last_writes(&self) -> Result<BTreeMap<SessionId, SystemTime>> {
+        let mut writes = BTreeMap::new();
+        for entry in [entries(&self.folder)?, entries(&self.archive_folder())?].iter().flatten() {
+            let name = entry.file_name();
+            if let Some((stem, TURNS | PROMPTS | SUPERSEDED)) =
+                name.to_str().and_then(|name| name.rsplit_once('.'))
+                && let Some(modified) = modified_if_file(entry)?
+            {
+                let latest = writes.entry(SessionId::new(stem)).or_insert(modified);
+                *latest = modified.max(*latest);
+            }
+        }
+        Ok(writes)
+    }
+
+    /// The latest turn that has been distilled.
+    pub fn last_archived(&self, session: &SessionId) -> Result<Option<Record>> {
+        lines::find_last(&self.archive_file(session), 1, |_| true)
+    }
+
+    /// Deletes the session's buffer, sidecars and archive.
+    pub fn erase(&self, session: &SessionId) -> Result<()> {
+        let _lock = self.lock_folder()?;
+        [TURNS, PROMPTS, SUPERSEDED].iter().try_for_each(|kind| files::remove(&self.file(session, kind)))?;
+        files::remove(&self.archive_file(session))
     }
 
     /// Whether the agent's process has moved on from this session to another, as after `/clear`.
@@ -119,11 +155,6 @@ impl Buffers {
         }
     }
 
-    fn entries(&self) -> Result<Vec<fs::DirEntry>> {
-        let entries = if_present(fs::read_dir(&self.folder).and_then(Iterator::collect));
-        Ok(entries.during("read", &self.folder)?.unwrap_or_default())
-    }
-
     fn file(&self, session: &SessionId, extension: &str) -> PathBuf {
         self.folder.join(format!("{session}.{extension}"))
     }
@@ -131,6 +162,15 @@ impl Buffers {
     fn archive_folder(&self) -> PathBuf {
         self.folder.join("_archive")
     }
+
+    fn archive_file(&self, session: &SessionId) -> PathBuf {
+        self.archive_folder().join(format!("{session}.{TURNS}"))
+    }
+}
+
+fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>> {
+    let entries = if_present(fs::read_dir(folder).and_then(Iterator::collect));
+    Ok(entries.during("read", folder)?.unwrap_or_default())
 }
 
 /// When the entry was last written, unless it is not a file or another process has just removed it.

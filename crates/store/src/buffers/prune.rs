@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use super::{Buffers, PROMPTS, SUPERSEDED, TURNS, modified_if_file};
+use super::{Buffers, PROMPTS, SUPERSEDED, TURNS, entries, modified_if_file};
 use crate::files::{self, private_file};
 use crate::{IoContext, Result};
 
@@ -23,7 +23,7 @@ impl Buffers {
         if pruned.is_ok_and(|pruned| now.duration_since(pruned).is_ok_and(|age| age < REST_WHEN_CROWDED)) {
             return Ok(());
         }
-        let entries = self.entries()?;
+        let entries = entries(&self.folder)?;
         if entries.len() > CROWD {
             let file = private_file().write(true).create(true).truncate(false).open(&stamp);
             file.and_then(|file| file.set_modified(now)).during("write", &stamp)?;

@@ -6,6 +6,7 @@
 mod erase;
 mod facts;
 mod pages;
+pub mod parsed;
 pub mod reported;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub use facts::Fact;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Each entry takes the database from the format at its index to the next. Released ones never change.
-const MIGRATIONS: &[&str] = &[FACTS_AND_PAGES, reported::TABLES];
+const MIGRATIONS: &[&str] = &[FACTS_AND_PAGES, reported::TABLES, parsed::TABLES];
 
 const FACTS_AND_PAGES: &str = "
     CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
@@ -47,6 +48,7 @@ impl Memory {
         let _lock = Lock::acquire(&folder.join("open.lock"), PATIENCE)?;
         let found = memory.run(|db| {
             db.busy_timeout(PATIENCE)?;
+            db.set_prepared_statement_cache_capacity(64);
             db.execute_batch(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON",
             )?;
@@ -62,6 +64,22 @@ impl Memory {
             })?;
         }
         Ok(memory)
+    }
+
+    /// Takes a lock that belongs to the memory, wherever the checkout is.
+    pub fn lock(&self, name: &str, patience: Duration) -> Result<Lock> {
+        Lock::acquire(&self.path.with_file_name(format!("{name}.lock")), patience)
+    }
+
+    fn transaction<T, E: From<Error>>(
+        &self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let transaction = self.run(|_| Transaction::new_unchecked(&self.connection, behavior))?;
+        let outcome = work()?;
+        self.run(|_| transaction.commit())?;
+        Ok(outcome)
     }
 
     fn run<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {

@@ -2,7 +2,7 @@
 
 mod records;
 
-use rusqlite::{OptionalExtension, Params, Transaction, TransactionBehavior, params};
+use rusqlite::{OptionalExtension, Params, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 
 use super::{Memory, json_in, to_json};
@@ -37,7 +37,7 @@ impl Memory {
         &self,
         work: impl FnOnce(&Reports) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.with_reports(TransactionBehavior::Deferred, work)
+        self.transaction(TransactionBehavior::Deferred, || work(&Reports { memory: self }))
     }
 
     /// Runs `work` with no other writer in between. If it fails, nothing has changed.
@@ -45,18 +45,7 @@ impl Memory {
         &self,
         work: impl FnOnce(&Reports) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.with_reports(TransactionBehavior::Immediate, work)
-    }
-
-    fn with_reports<T, E: From<Error>>(
-        &self,
-        behavior: TransactionBehavior,
-        work: impl FnOnce(&Reports) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let transaction = self.run(|_| Transaction::new_unchecked(&self.connection, behavior))?;
-        let outcome = work(&Reports { memory: self })?;
-        self.run(|_| transaction.commit())?;
-        Ok(outcome)
+        self.transaction(TransactionBehavior::Immediate, || work(&Reports { memory: self }))
     }
 }
 

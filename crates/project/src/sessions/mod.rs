@@ -1,0 +1,16 @@
+//! The project's sessions: read from every agent's own store, and joined with what agents reported.
+
+mod folders;
+mod intake;
+mod pause;
+mod read;
+mod remove;
+mod scan;
+mod words;
+mod workers;
+
+pub use ctx_agents::sessions::Turn;
+pub use ctx_store::parsed::{ParsedSession, SessionNumber, StoredTurn};
+pub use read::Session;
+pub use scan::{AgentScan, Damage, Reread, Scan};
+pub use words::turn_text;
