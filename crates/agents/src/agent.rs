@@ -50,6 +50,12 @@ impl Agent {
         self.names().harness
     }
 
+    /// The agent behind the name that an MCP client gives itself. Hermes gives none of its own.
+    pub fn of_client(name: &str) -> Option<Agent> {
+        let words = || name.split(|letter: char| !letter.is_ascii_alphanumeric());
+        Agent::ALL.into_iter().find(|agent| words().any(|word| word.eq_ignore_ascii_case(agent.id())))
+    }
+
     fn names(self) -> Names {
         let (id, harness, product) = match self {
             Agent::Claude => ("claude", "claude-code", "Claude Code"),

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use ctx_agents::Agent;
 use ctx_pages::PagePath;
 use ctx_project::Project;
+use ctx_project::distill::Caller;
 use ctx_project::drift::Drift;
 use ctx_project::read::Shown;
 use ctx_store::Viewer;
@@ -32,6 +34,10 @@ pub struct Recollection {
 }
 
 impl Call {
+    pub fn distiller(&self) -> Caller<'_> {
+        Caller { viewer: &self.viewer, agent: Agent::of_client(&self.client) }
+    }
+
     /// The page as the agent last read or wrote it.
     pub fn seen(&self, path: &PagePath) -> Option<String> {
         lock(&self.recollection.seen).get(&self.key(path)).cloned()

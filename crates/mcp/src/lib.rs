@@ -8,6 +8,7 @@ mod quote;
 mod reading;
 mod resources;
 mod server;
+mod session;
 mod tools;
 
 pub use http::HttpServer;

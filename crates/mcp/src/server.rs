@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
+use ctx_agents::Agent;
 use ctx_project::{Environment, Project};
 use ctx_store::{Layout, Viewer};
 use rmcp::model::*;
@@ -16,6 +17,7 @@ use crate::call::{Call, Recollection};
 use crate::{quote, resources, tools};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(3);
+const PAUSED: &str = "ctx is paused for this project, so it gives and keeps nothing. Carry on without it; only the user decides when to run `ctx resume`";
 const NO_PROJECT: &str =
     "there is no ctx project here; run `ctx init` in the project's folder, and start the agent there";
 
@@ -101,11 +103,12 @@ impl Server {
         work: impl FnOnce(&Call) -> Result<String> + Send + 'static,
     ) -> Result<String> {
         let (layout, folder) = self.place(context).await.context(NO_PROJECT)?;
+        ensure!(!layout.is_paused(), PAUSED);
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
         let codex_session =
             context.meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str());
         // Another agent started from inside Claude Code inherits its variable.
-        let is_other_agent = ["codex", "cursor"].iter().any(|name| client.to_lowercase().contains(name));
+        let is_other_agent = Agent::of_client(&client).is_some_and(|agent| agent != Agent::Claude);
         let session = codex_session.map(str::to_owned).or(self
             .launch
             .claude_session

@@ -81,6 +81,8 @@ pub enum Error {
         "distill_done set but source page {slug:?} not found at raw/sessions/{slug}.md; write it with ctx_write_page(type=\"source\")"
     )]
     NoSourcePage { slug: String },
-    #[error("no pending capture buffer for session {0:?}; `ctx capture status` lists them")]
+    #[error(
+        "no pending capture buffer for session {0:?}, and no parsed turn of it is left to distil; `ctx sessions list` shows the sessions"
+    )]
     NoSuchBuffer(String),
 }

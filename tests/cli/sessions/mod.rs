@@ -1,5 +1,6 @@
 //! Sessions that are read from the agents' own stores.
 
+mod agents;
 mod pause;
 mod removal;
 mod scanning;

@@ -10,10 +10,11 @@ use serde::Deserialize;
 
 use super::{Effect, Kind, Tool, given, kind};
 use crate::call::Call;
-use crate::{quote, reading};
+use crate::{quote, reading, session};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Read {
+    /// Or a session id
     slug: Option<String>,
     r#type: Option<Kind>,
     /// Narrows the index
@@ -33,7 +34,18 @@ impl Tool for Read {
         let (kind, offset) = (kind(self.r#type), self.offset.unwrap_or(0));
         match (given(self.slug), given(self.version)) {
             (None, _) => reading::index(call, &Filter { tag: self.tag, kind }, offset),
-            (Some(slug), None) => reading::page(call, &PageName::new(&slug, kind), offset),
+            (Some(slug), None) => {
+                reading::page(call, &PageName::new(&slug, kind), offset).or_else(|no_page| {
+                    if !matches!(no_page.downcast_ref(), Some(Error::NoSuchPage { .. } | Error::Name(_))) {
+                        return Err(no_page);
+                    }
+                    match call.project.session(&slug) {
+                        Ok(found) => session::read(call, &found, offset),
+                        Err(ambiguous @ Error::AmbiguousSession { .. }) => Err(ambiguous.into()),
+                        Err(_) => Err(no_page),
+                    }
+                })
+            }
             (Some(slug), Some(sha)) => {
                 reading::version(call, &PageName::new(&slug, kind), &sha.parse()?, offset)
             }

@@ -90,7 +90,7 @@ impl Tool for Push {
             source_slug: self.source_slug,
             session_id: self.session_id,
         };
-        let pushed = match call.project.push_as_agent(request, &call.viewer)? {
+        let pushed = match call.project.push_as_agent(request, call.distiller())? {
             Outcome::Paused(pause) => return Ok(directives::push_paused(&pause)),
             Outcome::Sent(pushed) => pushed,
         };
@@ -127,10 +127,10 @@ impl Tool for CaptureSession {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, call: &Call) -> Result<String> {
-        Ok(match call.project.capture_session(self.session_id.as_deref(), &call.viewer)? {
+        Ok(match call.project.capture_session(self.session_id.as_deref(), call.distiller())? {
             Some(material) => directives::capture_session(&material, self.from_turn),
-            None => "No recent capture buffer: no turn has been recorded in the last 24 hours. \
-                A turn is recorded when it ends; `ctx hooks status` shows whether the hooks run."
+            None => "No recent capture buffer: no turn of the last 24 hours is left to distil. \
+                `ctx sessions list` shows the sessions that ctx knows, and session_id opens an older one."
                 .to_owned(),
         })
     }

@@ -10,11 +10,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::ingest::Reported;
+use crate::sessions::Exported;
 use crate::snapshot::{Audience, Budget, Scope, Snapshot, Status};
 use crate::workplace::Workplace;
 use crate::{Error, Project, Result};
 
-/// ctxfile's 50,000 tokens. Reported sessions come on top, whole.
+/// ctxfile's 50,000 tokens. Sessions come on top, whole.
 const BUDGET: Budget = Budget { bytes: 200_000, measure: str::len };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -39,6 +40,8 @@ pub struct Export {
     /// What `ctx import` reads.
     #[serde(skip_serializing_if = "Option::is_none")]
     reported: Option<Reported>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parsed: Option<Exported>,
     #[serde(skip)]
     workplace: Workplace,
 }
@@ -76,6 +79,7 @@ impl Project {
             sections,
             context,
             reported,
+            parsed: (profile == Profile::Full).then(|| self.export_parsed()).transpose()?,
             workplace,
         })
     }

@@ -1,5 +1,6 @@
 //! The project's sessions: read from every agent's own store, and joined with what agents reported.
 
+mod export;
 mod folders;
 mod intake;
 mod pause;
@@ -11,6 +12,7 @@ mod workers;
 
 pub use ctx_agents::sessions::Turn;
 pub use ctx_store::parsed::{ParsedSession, SessionNumber, StoredTurn};
+pub use export::Exported;
 pub use read::Session;
 pub use scan::{AgentScan, Damage, Reread, Scan};
-pub use words::turn_text;
+pub use words::{outline, turn_text};

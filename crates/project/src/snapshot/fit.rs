@@ -144,7 +144,7 @@ impl Fitter {
             shown.push(session);
         }
         if shown.iter().filter(|session| !session.digest.ends_with(CUT_MARK)).count() < count {
-            let how = "list_threads and continue_thread give older sessions and whole digests.";
+            let how = "ctx_read opens a session by its id; list_threads and continue_thread give older ones.";
             self.left_out.push(LeftOut { what: "sessions", count: None, how, next: Vec::new() });
         }
         self.spent(shown)

@@ -5,21 +5,40 @@ use std::cmp::Reverse;
 use super::{PageDigest, SessionDigest};
 use crate::ingest::digest_text;
 use crate::read::{Filter, Listed};
+use crate::sessions::outline;
 use crate::{Project, Result};
+
+const RECENT_TURNS: usize = 6;
 
 impl Project {
     pub(super) fn recent_sessions(&self, most: usize) -> Result<Vec<SessionDigest>> {
-        let reported = self.newest_reported(most)?.into_iter().map(|session| SessionDigest {
-            started_at: session.digest.started_at,
-            last_active_at: Some(session.last_active()),
-            // An agent reports no turns.
-            turn_count: 0,
-            digest: digest_text(&session),
-            source: session.harness,
-            session_id: session.session_id,
-            files: session.digest.files_touched,
-        });
-        Ok(reported.collect())
+        let mut digests = Vec::new();
+        for session in self.sessions()?.into_iter().take(most) {
+            let turns =
+                session.parsed.as_ref().map(|parsed| self.last_turns(parsed, RECENT_TURNS)).transpose()?;
+            let mut turns = turns.unwrap_or_default();
+            turns.retain(|turn| turn.copy_of.is_none());
+            let outline = session.parsed.iter().map(|parsed| outline(parsed, &turns));
+            let written = turns.iter().rev().flat_map(|stored| &stored.turn.files_written);
+            let reported = session.reports.iter().flat_map(|report| &report.digest.files_touched);
+            let reported_start = session.reports.first().and_then(|report| report.digest.started_at);
+            digests.push(SessionDigest {
+                source: session.harness().to_owned(),
+                started_at: session.parsed.as_ref().map(|parsed| parsed.started).or(reported_start),
+                last_active_at: Some(session.last_active()),
+                turn_count: session.turn_count(),
+                digest: session
+                    .reports
+                    .iter()
+                    .map(digest_text)
+                    .chain(outline)
+                    .collect::<Vec<_>>()
+                    .join("\n\n"),
+                files: reported.chain(written).cloned().collect(),
+                session_id: session.id,
+            });
+        }
+        Ok(digests)
     }
 
     pub(super) fn recent_pages(&self) -> Result<Vec<Listed>> {

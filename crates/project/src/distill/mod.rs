@@ -1,15 +1,19 @@
 //! The handshake by which an agent writes down its reasoning before its conclusions go to the team.
 
+mod pending;
+
 use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use ctx_pages::{Edit, Page, PagePath, PageType, Slug};
-use ctx_store::buffers::{Buffers, Record, SessionId};
+use ctx_store::buffers::SessionId;
 use ctx_store::{Fact, Viewer};
 use ctx_sync::{Hold, Replica};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use self::pending::Reach;
+pub use self::pending::{Caller, Material, Session};
 use crate::push::{Action, Push, Pushed};
 use crate::read::Filter;
 use crate::write::page_path;
@@ -17,36 +21,8 @@ use crate::{Error, Project, Result};
 
 const PUSH_WINDOW: Duration = Duration::from_secs(6 * 3600);
 const REQUEST_WINDOW: Duration = Duration::from_secs(24 * 3600);
-/// Sessions last written this close together count as active at once.
-const OVERLAP: Duration = Duration::from_secs(15 * 60);
 /// Leaves room in a slug for the date and `-reasoning`.
 const TOPIC_BYTES: usize = 120;
-
-/// A session's pending turns.
-#[derive(Debug)]
-pub struct Session {
-    pub id: SessionId,
-    pub modified: SystemTime,
-    pub records: Vec<Record>,
-}
-
-impl Session {
-    pub fn turns(&self) -> impl DoubleEndedIterator<Item = &Record> {
-        self.records.iter().filter(|record| record.is_turn())
-    }
-
-    fn last_turn(&self) -> u64 {
-        self.turns().map(|record| record.turn).max().unwrap_or(0)
-    }
-}
-
-/// The raw material for a source page.
-#[derive(Debug)]
-pub enum Material {
-    One(Session),
-    /// The caller must say which is its own.
-    Several(Vec<Session>),
-}
 
 #[derive(Debug, Default)]
 pub struct AgentPush {
@@ -79,7 +55,8 @@ struct Offers(BTreeMap<SessionId, Offer>);
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Offer {
-    through_turn: u64,
+    #[serde(flatten)]
+    reach: Reach,
     to: Viewer,
     at: Timestamp,
     /// The page that distils them, while the push that carries it has yet to succeed.
@@ -91,7 +68,8 @@ impl Fact for Offers {
 }
 
 impl Project {
-    pub fn push_as_agent(&self, request: AgentPush, viewer: &Viewer) -> Result<Outcome> {
+    pub fn push_as_agent(&self, request: AgentPush, caller: Caller) -> Result<Outcome> {
+        let viewer = caller.viewer;
         let mut push = self.plan_push(request.filter, Some(viewer))?;
         let named = request.session_id.as_deref().filter(|id| !id.is_empty());
         let mut distilled = None;
@@ -102,12 +80,12 @@ impl Project {
             if push.text(&source).is_none() {
                 return Err(Error::NoSourcePage { slug: source.slug.to_string() });
             }
-            distilled = self.note_distilled(named, viewer, &source)?;
+            distilled = self.note_distilled(named, caller, &source)?;
             link_source(&mut push, source)?;
         } else if !request.no_distill
             && !self.environment.is_distill_disabled
             && let Some(first) = conclusions(&push).first()
-            && let Some(material) = self.material(named, viewer, PUSH_WINDOW)?
+            && let Some(material) = self.material(named, caller, PUSH_WINDOW)?
         {
             match self.unfinished(&material)?.filter(|(_, source)| push.text(source).is_some()) {
                 Some((turns, source)) => {
@@ -122,78 +100,21 @@ impl Project {
         }
 
         let pushed = push.send(request.message.as_deref(), "agent", &mut |_, _| {})?;
-        if let Some((session, through_turn)) = distilled.filter(|_| pushed.is_complete()) {
-            Buffers::new(&self.layout).archive(&session, through_turn)?;
+        if let Some((session, reach)) = distilled.filter(|_| pushed.is_complete()) {
+            self.archive_turns(&session, reach)?;
             self.memory()?.update_fact(|offers: &mut Offers| drop(offers.0.remove(&session)))?;
         }
         Ok(Outcome::Sent(pushed))
     }
 
     /// The turns to distil on request: the named session's, else the caller's, else the latest.
-    pub fn capture_session(&self, named: Option<&str>, viewer: &Viewer) -> Result<Option<Material>> {
-        let material = match self.material(named.filter(|id| !id.is_empty()), viewer, REQUEST_WINDOW)? {
-            None => self.latest(REQUEST_WINDOW, |_| true)?,
+    pub fn capture_session(&self, named: Option<&str>, caller: Caller) -> Result<Option<Material>> {
+        let material = match self.material(named.filter(|id| !id.is_empty()), caller, REQUEST_WINDOW)? {
+            None => self.latest_material(caller.agent, REQUEST_WINDOW)?,
             own => own,
         };
-        material.iter().try_for_each(|material| self.offer(material, viewer))?;
+        material.iter().try_for_each(|material| self.offer(material, caller.viewer))?;
         Ok(material)
-    }
-
-    fn material(&self, named: Option<&str>, viewer: &Viewer, window: Duration) -> Result<Option<Material>> {
-        let find = |id: &SessionId, window| {
-            Ok::<_, Error>(self.pending_sessions(window, |other| other == id)?.pop())
-        };
-        if let Some(id) = named {
-            let session = find(&SessionId::new(id), Duration::MAX)?
-                .ok_or_else(|| Error::NoSuchBuffer(id.to_owned()))?;
-            return Ok(Some(Material::One(session)));
-        }
-        let Viewer::Session(id) = viewer else { return self.latest(window, |_| true) };
-        let (id, buffers) = (SessionId::new(id), Buffers::new(&self.layout));
-        if buffers.is_superseded(&id) {
-            return self.latest(window, |_| true);
-        }
-        match find(&id, window)? {
-            // Under `claude --continue` the server is given an id that no hook ever reports.
-            // The caller is then one of the sessions that are in the middle of a turn.
-            None if !buffers.is_mid_turn(&id) => self.latest(window, |other| buffers.is_mid_turn(other)),
-            own => Ok(own.map(Material::One)),
-        }
-    }
-
-    fn latest(&self, window: Duration, is_wanted: impl Fn(&SessionId) -> bool) -> Result<Option<Material>> {
-        let buffers = Buffers::new(&self.layout);
-        let mut sessions = self.pending_sessions(window, is_wanted)?;
-        let Some(newest) = sessions.first().map(|session| (session.id.clone(), session.modified)) else {
-            return Ok(None);
-        };
-        sessions.retain(|session| {
-            let overlaps = newest.1.duration_since(session.modified).is_ok_and(|gap| gap <= OVERLAP);
-            session.id == newest.0 || (overlaps && !buffers.is_superseded(&session.id))
-        });
-        Ok(if sessions.len() > 1 {
-            Some(Material::Several(sessions))
-        } else {
-            sessions.pop().map(Material::One)
-        })
-    }
-
-    /// The wanted sessions that have a turn and were written within `window`, newest first.
-    fn pending_sessions(
-        &self,
-        window: Duration,
-        is_wanted: impl Fn(&SessionId) -> bool,
-    ) -> Result<Vec<Session>> {
-        let buffers = Buffers::new(&self.layout);
-        let mut sessions = Vec::new();
-        for pending in buffers.pending()? {
-            if is_wanted(&pending.session) && pending.modified.elapsed().unwrap_or_default() <= window {
-                let records = buffers.records(&pending.session)?;
-                sessions.push(Session { id: pending.session, modified: pending.modified, records });
-            }
-        }
-        sessions.retain(|session| session.turns().next().is_some());
-        Ok(sessions)
     }
 
     fn offer(&self, material: &Material, viewer: &Viewer) -> Result<()> {
@@ -212,9 +133,10 @@ impl Project {
     fn note_distilled(
         &self,
         named: Option<&str>,
-        viewer: &Viewer,
+        caller: Caller,
         source: &PagePath,
-    ) -> Result<Option<(SessionId, u64)>> {
+    ) -> Result<Option<(SessionId, Reach)>> {
+        let viewer = caller.viewer;
         let offers: Offers = self.memory()?.fact()?.unwrap_or_default();
         let fitting = offers.0.into_iter().filter(|(session, offer)| match named {
             Some(id) => *session == SessionId::new(id),
@@ -223,30 +145,29 @@ impl Project {
         let (session, offer) = match fitting.max_by_key(|(_, offer)| (offer.to == *viewer, offer.at)) {
             Some(offered) => offered,
             None => {
-                let Some(Material::One(session)) = self.material(named, viewer, PUSH_WINDOW)? else {
+                let Some(Material::One(session)) = self.material(named, caller, PUSH_WINDOW)? else {
                     return Ok(None);
                 };
                 (session.id.clone(), Offer::new(&session, viewer))
             }
         };
-        let through_turn = offer.through_turn;
+        let reach = offer.reach;
         self.keep_offer(&session, Offer { source: Some(source.clone()), ..offer })?;
-        Ok(Some((session, through_turn)))
+        Ok(Some((session, reach)))
     }
 
     /// The source page that distils all of `material` already, from a push that did not go through.
-    fn unfinished(&self, material: &Material) -> Result<Option<((SessionId, u64), PagePath)>> {
+    fn unfinished(&self, material: &Material) -> Result<Option<((SessionId, Reach), PagePath)>> {
         let Material::One(session) = material else { return Ok(None) };
         let offer = self.memory()?.fact::<Offers>()?.and_then(|mut offers| offers.0.remove(&session.id));
-        let source =
-            offer.filter(|offer| offer.through_turn == session.last_turn()).and_then(|offer| offer.source);
-        Ok(source.map(|source| ((session.id.clone(), session.last_turn()), source)))
+        let source = offer.filter(|offer| offer.reach == session.reach).and_then(|offer| offer.source);
+        Ok(source.map(|source| ((session.id.clone(), session.reach), source)))
     }
 }
 
 impl Offer {
     fn new(session: &Session, viewer: &Viewer) -> Offer {
-        Offer { through_turn: session.last_turn(), to: viewer.clone(), at: Timestamp::now(), source: None }
+        Offer { reach: session.reach, to: viewer.clone(), at: Timestamp::now(), source: None }
     }
 }
 
