@@ -88,11 +88,11 @@ impl SyncState {
         };
     }
 
-    /// Drops the removal of a page whose file is back.
     pub fn cancel_removal(&mut self, path: &PagePath) {
         // If the removal did land, the file must count as new, or the next pull would take it away.
         if self.removals.remove(path).is_some_and(|removal| removal.was_sent) {
             self.untrack(path);
+            self.last_pull_sha = None;
         }
     }
 

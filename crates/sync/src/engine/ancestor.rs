@@ -45,13 +45,6 @@ pub(super) struct Hints {
 }
 
 impl<R: Replica> Engine<R> {
-    /// Whether the page that we know has left this path, so that what is there now may be another.
-    pub(super) fn was_removed_since(&self, remote: &dyn Remote, path: &PagePath) -> Result<bool> {
-        let tracked = self.state.page_shas.get(path).copied();
-        let history = remote.history(path, HISTORY_DEPTH)?;
-        Ok(history.iter().take_while(|commit| Some(commit.sha) != tracked).any(|commit| commit.removed))
-    }
-
     pub(super) fn ancestor(
         &self,
         remote: &dyn Remote,
@@ -62,11 +55,14 @@ impl<R: Replica> Engine<R> {
         let record = self.record(path)?;
         let tracked = self.state.page_shas.get(path).copied();
         let our_hash = ContentHash::of(ours);
-        if record.sent.is_empty() && self.state.page_hashes.get(path) == Some(&our_hash) {
+        let is_untouched = record.sent.is_empty() && self.state.page_hashes.get(path) == Some(&our_hash);
+        if is_untouched && !hints.is_renamed_file {
             return Ok(Ancestor::Known(ours.to_owned()));
         }
 
         let is_descendant = !record.is_vacated || hints.is_renamed_file;
+        let has_synced = tracked.is_some() || !record.lineage.is_empty();
+        let unrelated = if is_descendant && has_synced { Ancestor::Lost } else { Ancestor::None };
         // The file can be ahead of its tracked version, after a lost reply or a crash in a pull.
         let is_ours = |hash: &ContentHash| {
             let is_earlier =
@@ -75,9 +71,12 @@ impl<R: Replica> Engine<R> {
         };
         let history = if hints.is_fresh { Vec::new() } else { remote.history(path, HISTORY_DEPTH)? };
         let mut newer = history.iter().take_while(|commit| Some(commit.sha) != tracked);
-        if let Some(commit) =
-            newer.find(|commit| !commit.removed && commit.hash.as_ref().is_some_and(is_ours))
+        if let Some(commit) = newer.find(|commit| commit.removed || commit.hash.as_ref().is_some_and(is_ours))
         {
+            // What took the name after a removal may be another page, whose lack of our lines means nothing.
+            if commit.removed {
+                return Ok(unrelated);
+            }
             let former = commit.former_path.as_ref().and_then(|former| former.parse().ok());
             let text = if commit.hash == Some(our_hash) {
                 Some(ours.to_owned())
@@ -87,12 +86,10 @@ impl<R: Replica> Engine<R> {
             return Ok(text.map_or(Ancestor::Lost, Ancestor::Known));
         }
 
-        if !is_descendant {
-            return Ok(Ancestor::None);
-        }
-        let Some(sha) = tracked else {
-            return Ok(if record.lineage.is_empty() { Ancestor::None } else { Ancestor::Lost });
-        };
+        // Another page may have been renamed to this name. Contexo's history has no hashes, and no renames.
+        let is_in_line = history.iter().all(|commit| commit.hash.is_none())
+            || history.iter().any(|commit| Some(commit.sha) == tracked && commit.former_path.is_none());
+        let Some(sha) = tracked.filter(|_| is_descendant && is_in_line) else { return Ok(unrelated) };
         let text = match self.base_text(path)?.or(hints.tracked_text) {
             Some(text) => Some(text),
             None => remote.version(path, &sha.into())?,

@@ -27,16 +27,31 @@ pub struct PullReport {
 impl<R: Replica> Engine<R> {
     pub fn pull(&mut self, remote: &dyn Remote, full: bool, progress: Progress) -> Result<PullReport> {
         let mut report = PullReport { remote_changed: self.aim_at(remote), ..PullReport::default() };
-        let mut since = self.state.last_pull_sha.filter(|_| !full);
+        let mut is_full = full;
         for path in self.survey()?.missing {
             if self.restore_missing(&path)? {
                 report.arrivals.insert(path, Arrival::Created);
             } else {
-                since = None;
+                is_full = true;
             }
         }
+        let since = self.state.last_pull_sha.filter(|_| !is_full);
         self.save()?;
+        self.fetch(remote, since, &mut report, progress)?;
+        // A push can conflict with a version from before the cursor, and the person was told that a pull would show it.
+        if since.is_some() && self.state.conflicts.keys().any(|path| !report.arrivals.contains_key(path)) {
+            self.fetch(remote, None, &mut report, progress)?;
+        }
+        Ok(report)
+    }
 
+    fn fetch(
+        &mut self,
+        remote: &dyn Remote,
+        mut since: Option<Sha>,
+        report: &mut PullReport,
+        progress: Progress,
+    ) -> Result<()> {
         let (mut after, mut done) = (None, 0);
         loop {
             let known_head = self.known_head();
@@ -52,7 +67,7 @@ impl<R: Replica> Engine<R> {
             (self.state.known_head, report.head, after) = (reply.new_head, reply.new_head, reply.next.take());
             let count = reply.files.len() + reply.deleted.len();
             let total = done + count + reply.remaining.unwrap_or(0);
-            let applied = self.apply(remote, reply, &mut report, &mut |index| progress(done + index, total));
+            let applied = self.apply(remote, reply, report, &mut |index| progress(done + index, total));
             done += count;
             // While a page waits, the cursor stays behind it, so that the next pull brings it again.
             let is_complete =
@@ -63,7 +78,7 @@ impl<R: Replica> Engine<R> {
             self.save()?;
             applied?;
             if after.is_none() {
-                return Ok(report);
+                return Ok(());
             }
         }
     }

@@ -125,9 +125,12 @@ impl<R: Replica> Engine<R> {
             }
             if let Some(target) = &removal.moved_to
                 && let Some(renamed) = self.read(target)?
-                && !self.was_removed_since(remote, path)?
-                && let ancestor @ Ancestor::Known(_) =
-                    self.ancestor(remote, path, &renamed, Hints { is_renamed_file: true, ..hints })?
+                && let ancestor @ Ancestor::Known(_) = self.ancestor(
+                    remote,
+                    path,
+                    &renamed,
+                    Hints { is_renamed_file: true, is_fresh: false, ..hints },
+                )?
                 && let merged = ancestor.merge(&renamed, &theirs.text)
                 && merged.is_clean()
             {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ctx_pages::merge::first_marker_line;
 use ctx_pages::{ContentHash, Page, PagePath, Sha, check_content};
-use ctx_store::{DraftMark, PageText, SyncState};
+use ctx_store::{DraftMark, PageText, SyncState, Version};
 use serde::Serialize;
 
 use super::{Engine, draft_of};
@@ -141,7 +141,14 @@ impl<R: Replica> Engine<R> {
     /// Surveys the pages, and brings the copies of unpushed ones up to date for the next `save`.
     pub fn survey(&mut self) -> Result<Survey> {
         let paths = self.replica.paths();
-        paths.iter().for_each(|path| self.state.cancel_removal(path));
+        // A removal is void once the file is back, and a rename once the renamed file is gone.
+        let is_here = |path: &PagePath| paths.binary_search(path).is_ok();
+        for (path, removal) in self.state.removals.clone() {
+            let is_lost = |target: &PagePath| !is_here(target) && !self.state.page_shas.contains_key(target);
+            if is_here(&path) || removal.moved_to.as_ref().is_some_and(is_lost) {
+                self.state.cancel_removal(&path);
+            }
+        }
         let read = |path: &PagePath| self.replica.read(path);
         let survey = Survey::of(paths, &self.state, read, |path| self.base_text(path).ok().flatten());
         self.state.conflicts.retain(|path, _| survey.changed.contains_key(path));
@@ -155,12 +162,26 @@ impl<R: Replica> Engine<R> {
         }
         for (path, mark) in marks {
             if survey.unchanged.contains(&path) {
-                self.record_mut(&path)?.draft = None;
+                self.drop_draft(&path)?;
             } else if mark.file.is_some() && !survey.has(&path) {
                 self.mark_draft_gone(&path)?;
             }
         }
         Ok(survey)
+    }
+
+    /// For a file that equals its base. After a crash the record may hold another base, so the file replaces that.
+    fn drop_draft(&mut self, path: &PagePath) -> Result<()> {
+        let (sha, text) = (self.state.page_shas.get(path).copied(), self.read(path)?);
+        let text = text.filter(|text| self.state.page_hashes.get(path) == Some(&ContentHash::of(text)));
+        let record = self.record_mut(path)?;
+        if let (Some(sha), Some(text)) = (sha, text)
+            && record.base.as_ref().is_none_or(|base| base.sha != sha)
+        {
+            record.base = Some(Version { sha, text, pushed_by: None });
+        }
+        record.draft = None;
+        Ok(())
     }
 
     /// The page at `path` as it stands now, if it has changed.
