@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
 use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use axum::http::{Method, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
@@ -58,6 +58,7 @@ impl HttpServer {
         let server = move || Ok(Server::new(launch.clone(), Transport::Http));
         let router = Router::new()
             .route_service(ROUTE, StreamableHttpService::new(server, Arc::new(sessions), config))
+            .route_layer(middleware::from_fn(confirm_deletion))
             .route_layer(middleware::from_fn_with_state(ContentHash::of(token), require_token));
         tokio::runtime::Runtime::new()?.block_on(async {
             // Otherwise a reply's last bytes can wait 40 ms. It fails only if the client has left.
@@ -79,4 +80,14 @@ async fn require_token(State(expected): State<ContentHash>, request: Request, ne
     let advice =
         "Send `Authorization: Bearer TOKEN`. `ctx mcp --http` says where the token is when it starts.\n";
     (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response()
+}
+
+/// The SDK ends a session with 202, which the official Python client reports as a failure.
+async fn confirm_deletion(request: Request, next: Next) -> Response {
+    let is_deletion = request.method() == Method::DELETE;
+    let mut response = next.run(request).await;
+    if is_deletion && response.status() == StatusCode::ACCEPTED {
+        *response.status_mut() = StatusCode::OK;
+    }
+    response
 }

@@ -44,9 +44,8 @@ fn a_scope_gives_only_its_part() {
         let filled: Vec<_> = parts.filter(|key| !found[key].is_null() && found[key] != json!([])).collect();
         assert_eq!(filled, [part]);
     }
-    let wrong = json!({"name": "get_context", "arguments": {"scope": "all"}});
     assert_has(
-        &ask(&person, &person.project, "tools/call", wrong).to_string(),
+        &Mcp::start(&person).refused("get_context", json!({"scope": "all"})),
         "one of full, plan, files, git",
     );
 }
@@ -54,7 +53,7 @@ fn a_scope_gives_only_its_part() {
 #[test]
 fn the_definition_is_small_and_says_that_it_only_reads() {
     let person = started();
-    let listed = ask(&person, &person.project, "tools/list", json!({}));
+    let listed = Mcp::start(&person).request("tools/list", json!({}))["result"].take();
     let tool = listed["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == "get_context").unwrap();
     assert!(tool.to_string().len() < 450, "{tool}");
     assert_eq!(tool["annotations"]["readOnlyHint"], true);

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::budget::{Budget, CUT_MARK, clean, label, tokens};
 use super::tree::Tree;
-use super::{Commit, GitState, KeyFile, LeftOut, PageDigest, Reason, Scope, SessionDigest};
+use super::{Audience, Commit, GitState, KeyFile, LeftOut, PageDigest, Reason, Scope, SessionDigest};
 
 const MOST_PLANS: usize = 5;
 const MOST_FILES: usize = 50;
@@ -21,6 +21,7 @@ pub struct Fitter {
     budget: Budget,
     whole: usize,
     scope: Scope,
+    audience: Audience,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -51,8 +52,8 @@ impl Document {
 }
 
 impl Fitter {
-    pub fn new(budget: Budget, scope: Scope) -> Fitter {
-        Fitter { budget, whole: budget.bytes, scope, left_out: Vec::new() }
+    pub fn new(budget: Budget, scope: Scope, audience: Audience) -> Fitter {
+        Fitter { budget, whole: budget.bytes, scope, audience, left_out: Vec::new() }
     }
 
     /// The plan documents as one text, and their paths.
@@ -189,7 +190,9 @@ impl Fitter {
             self.budget.spend(&file.content);
         }
         let cut = files.iter().filter(|file| file.truncated).count();
-        self.note("keyFiles.content", cut, "Read the files that are marked as truncated.");
+        if self.audience != Audience::Repository {
+            self.note("keyFiles.content", cut, "Read the files that are marked as truncated.");
+        }
         let next =
             rest.take(MOST_TRIED).filter_map(|(path, _)| tree.find(path)).map(|file| label(&file.path));
         let how = self.advice("Call get_context with scope=files, or read these files.", "Read these files.");
@@ -207,8 +210,9 @@ impl Fitter {
         part
     }
 
+    /// Only an agent that asked for everything can get more by asking for less.
     fn advice(&self, if_full: &'static str, otherwise: &'static str) -> &'static str {
-        if self.scope == Scope::Full { if_full } else { otherwise }
+        if self.scope == Scope::Full && self.audience == Audience::Agent { if_full } else { otherwise }
     }
 
     fn note(&mut self, what: &'static str, count: usize, how: &'static str) {

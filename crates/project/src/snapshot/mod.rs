@@ -126,7 +126,7 @@ impl Project {
             Ok(Some((tree, rank::rank(signals))))
         });
 
-        let mut fitter = Fitter::new(budget.capped(budget.bytes.saturating_sub(META_BYTES)), scope);
+        let mut fitter = Fitter::new(budget.capped(budget.bytes.saturating_sub(META_BYTES)), scope, audience);
         let (plan, plan_files) = match &mut files {
             Some((tree, ranking)) if wants(Scope::Plan) => fitter.plan(tree, &ranking.plans),
             _ => (None, Vec::new()),
