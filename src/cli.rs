@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, export, history, init, mcp, pages, server, sessions, sync, team, wiring,
+    Context, account, capture, export, history, ingest, init, mcp, pages, server, sessions, sync, team, threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -54,6 +54,13 @@ enum Command {
     Pause,
     /// Switch ctx on again after `ctx pause`
     Resume,
+    /// List, read, share or close threads: named work that any agent can resume
+    Threads(threads::Threads),
+    /// Review the sessions that agents reported, or get the prompt that asks for one
+    #[command(subcommand)]
+    Ingest(ingest::Command),
+    /// Take in sessions from a full export, or from a payload copied out of a chat
+    Import(ingest::Import),
     /// Look at the buffers in which hooks record each turn
     #[command(subcommand)]
     Capture(capture::Command),
@@ -91,6 +98,9 @@ impl Cli {
             Command::Sessions(command) => command.run(&context),
             Command::Pause => sessions::pause(&context),
             Command::Resume => sessions::resume(&context),
+            Command::Threads(command) => command.run(&context),
+            Command::Ingest(command) => command.run(&context),
+            Command::Import(command) => command.run(&context),
             Command::Capture(command) => command.run(&context),
             Command::Hooks(action) => action.run_for_hooks(&context),
             Command::Mcp(command) => command.run(&context),

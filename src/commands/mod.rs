@@ -4,6 +4,7 @@ pub mod account;
 pub mod capture;
 pub mod export;
 pub mod history;
+pub mod ingest;
 pub mod init;
 pub mod mcp;
 pub mod pages;
@@ -11,6 +12,7 @@ pub mod server;
 pub mod sessions;
 pub mod sync;
 pub mod team;
+pub mod threads;
 pub mod wiring;
 
 use std::path::PathBuf;

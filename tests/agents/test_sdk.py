@@ -35,6 +35,18 @@ CALLS = [
     ("ctx_pull", {"full": True}, "up to date"),
     ("ctx_status", {}, "billing"),
     ("get_context", {}, "def total(lines)"),
+    ("save_session", {"summary": "Chose half to even.", "thread": "Rounding"}, "rev 1"),
+    (
+        "ingest_context",
+        {
+            "ctxfile_ingest_schema": "2",
+            "source": {"harness": "custom:sdk"},
+            "session": {"summary": "Checked the ledger.", "thread": "rounding"},
+        },
+        '"action":"created"',
+    ),
+    ("list_threads", {}, "2 session(s)"),
+    ("continue_thread", {"thread": "round"}, "Chose half to even."),
 ]
 
 # Columns: resource or template, the address to read, text expected in it. Each one listed needs a row.
@@ -79,6 +91,16 @@ class Sdk(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(listed, {name for name, _, _ in READS})
         for (name, _, expected), [content] in zip(READS, contents, strict=True):
             self.assertIn(expected, content.text, name)
+
+    async def test_every_prompt_names_its_tool(self):
+        person = Person("author")
+        person.ctx("init")
+        async with connect(person) as client:
+            names = [prompt.name for prompt in (await client.list_prompts()).prompts]
+            texts = [(await client.get_prompt(name)).messages[0].content.text for name in names]
+        self.assertEqual(names, ["load-context", "ctx-save", "ctx-continue"])
+        for text, tool in zip(texts, ["get_context", "save_session", "continue_thread"], strict=True):
+            self.assertIn(tool, text)
 
     async def test_no_tools_outside_a_project(self):
         async with connect(Person("author")) as client:

@@ -14,7 +14,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::call::{Call, Recollection};
-use crate::{quote, resources, tools};
+use crate::{prompts, quote, resources, tools};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(3);
 const PAUSED: &str = "ctx is paused for this project, so it gives and keeps nothing. Carry on without it; only the user decides when to run `ctx resume`";
@@ -152,9 +152,11 @@ fn explain(error: &anyhow::Error) -> String {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
-            .with_server_info(Implementation::new("ctx", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build(),
+        )
+        .with_server_info(Implementation::new("ctx", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
     }
 
     /// Later versions have no handshake and forbid asking the client for its roots.
@@ -188,6 +190,30 @@ impl ServerHandler for Server {
             }
         };
         Ok(result.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(
+            self.layout(&context).await.map_or_else(Vec::new, |_| prompts::list()),
+        ))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let Some(prompt) = prompts::find(&request.name) else {
+            return Err(ErrorData::invalid_params("no such prompt; prompts/list names them", None));
+        };
+        let arguments = request.arguments.unwrap_or_default();
+        let text = self.run(&context, move |call| Ok(prompt.text(call, &arguments))).await;
+        let text = text.map_err(|error| ErrorData::internal_error(explain(&error), None))?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }
 
     async fn list_resources(

@@ -69,6 +69,22 @@ pub enum Error {
     ExportLink(PathBuf),
     #[error("git tracks an export in {}, so a full one would be committed; untrack it with `git rm -r --cached`, or use --stdout", .0.display())]
     ExportTracked(PathBuf),
+    #[error(
+        "rate limit reached: {most} reports a minute. Nothing was saved; wait {seconds} seconds, then send it again"
+    )]
+    RateLimited { most: usize, seconds: u64 },
+    #[error("no reported session has the id {0:?}; `ctx ingest list` shows them")]
+    NoSuchReport(String),
+    #[error("several reported sessions go by that id; use one of these: {0}")]
+    AmbiguousReport(String),
+    #[error("nothing was imported: {0}")]
+    NotImportable(String),
+    #[error(
+        "the session is removed, but its text may still be in the database file: {0}. Run the same command again"
+    )]
+    NotErased(ctx_store::Error),
+    #[error(transparent)]
+    NoThread(#[from] crate::threads::Miss),
 
     #[error("no session {0:?} in this project; `ctx sessions list` shows them")]
     NoSuchSession(String),

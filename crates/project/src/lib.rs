@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod capture;
+pub mod contract;
 pub mod describe;
 pub mod distill;
 pub mod drift;
@@ -18,6 +19,7 @@ pub mod sessions;
 mod setup;
 pub mod snapshot;
 pub mod status;
+pub mod threads;
 pub mod wiring;
 pub mod workplace;
 pub mod write;

@@ -2,7 +2,8 @@
 
 mod history;
 mod pages;
-mod snapshot;
+mod reports;
+pub mod snapshot;
 mod sync;
 
 use anyhow::Result;
@@ -39,7 +40,7 @@ pub struct Entry {
     describe: fn() -> rmcp::model::Tool,
 }
 
-const TOOLS: [Entry; 10] = [
+const TOOLS: &[Entry] = &[
     entry::<snapshot::GetContext>(),
     entry::<pages::Read>(),
     entry::<pages::WritePage>(),
@@ -50,6 +51,10 @@ const TOOLS: [Entry; 10] = [
     entry::<history::History>(),
     entry::<history::Diff>(),
     entry::<history::Evolution>(),
+    entry::<ctx_project::ingest::DirectReport>(),
+    entry::<ctx_project::ingest::Payload>(),
+    entry::<reports::ContinueThread>(),
+    entry::<reports::ListThreads>(),
 ];
 
 const fn entry<T: Tool>() -> Entry {
@@ -73,7 +78,7 @@ pub fn list() -> Vec<rmcp::model::Tool> {
 }
 
 pub fn find(name: &str) -> Option<Entry> {
-    TOOLS.into_iter().find(|tool| tool.name == name)
+    TOOLS.iter().find(|tool| tool.name == name).copied()
 }
 
 /// A page type as an argument.

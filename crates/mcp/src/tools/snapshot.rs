@@ -22,7 +22,11 @@ impl Tool for GetContext {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, call: &Call) -> Result<String> {
-        let budget = Budget { bytes: quote::QUOTED_BYTES, measure: quote::size };
-        Ok(call.project.snapshot(&call.folder, self.scope.unwrap_or_default(), budget).to_json())
+        Ok(json(call, self.scope.unwrap_or_default()))
     }
+}
+
+pub fn json(call: &Call, scope: Scope) -> String {
+    let budget = Budget { bytes: quote::QUOTED_BYTES, measure: quote::size };
+    call.project.snapshot(&call.folder, scope, budget).to_json()
 }

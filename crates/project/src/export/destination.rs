@@ -78,6 +78,14 @@ impl Export {
     }
 }
 
+/// The exports under `root` that name a reported session's `id`.
+pub fn naming(root: &Path, id: &str) -> Vec<PathBuf> {
+    let folders = [root.join(FOLDER), root.join(FOLDER).join(PRIVATE_FOLDER)].into_iter();
+    let names_it =
+        |file: &Path| file.is_file() && fs::read_to_string(file).is_ok_and(|text| text.contains(id));
+    folders.filter(|folder| names_it(&folder.join(NAMES[0]))).collect()
+}
+
 /// A cloned repository could aim a link at any file of the user's.
 fn refuse_links(folder: &Path) -> Result<()> {
     let inside = NAMES.into_iter().chain([IGNORE_FILE]).map(|name| folder.join(name));

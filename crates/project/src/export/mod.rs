@@ -6,6 +6,7 @@ mod markdown;
 use std::path::Path;
 
 pub use destination::Written;
+pub(crate) use destination::naming;
 use jiff::Timestamp;
 use serde::Serialize;
 

@@ -29,10 +29,10 @@ pub(crate) fn body(digest: &Digest) -> String {
         digest.artifacts.iter().map(|it| format!("{}: {}", it.reference, it.role)).collect();
     let fields = [
         ("State", digest.state.clone().unwrap_or_default()),
+        ("Suggested first prompt", digest.suggested_first_prompt.clone().unwrap_or_default()),
         ("Open items", list(&digest.open_items)),
         ("Key decisions", list(&digest.key_decisions)),
         ("Gotchas", list(&digest.gotchas)),
-        ("Suggested first prompt", digest.suggested_first_prompt.clone().unwrap_or_default()),
         ("Artifacts", list(&artifacts)),
         ("Files touched", list(&digest.files_touched)),
     ];

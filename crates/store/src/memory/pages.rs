@@ -23,6 +23,10 @@ impl Memory {
         })
     }
 
+    pub fn remove_record(&self, path: &PagePath) -> Result<()> {
+        self.run(|db| db.execute("DELETE FROM pages WHERE path = ?", [path.to_string()]).map(drop))
+    }
+
     /// Stores the records together with the state that they belong to.
     pub fn save(&self, records: &BTreeMap<PagePath, PageRecord>, state: &SyncState) -> Result<()> {
         self.write(|db| {

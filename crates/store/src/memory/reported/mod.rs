@@ -130,11 +130,9 @@ impl Reports<'_> {
         self.execute("REPLACE INTO threads VALUES (?, ?)", [Thread::key(&thread.title), json])
     }
 
-    pub fn remove_empty_threads(&self) -> Result<()> {
-        self.execute(
-            "DELETE FROM threads WHERE NOT EXISTS (SELECT 1 FROM reported_sessions WHERE thread = key)",
-            [],
-        )
+    pub fn remove_thread_if_empty(&self, title: &str) -> Result<()> {
+        let delete = "DELETE FROM threads WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM reported_sessions WHERE thread = ?1)";
+        self.execute(delete, [Thread::key(title)])
     }
 
     fn sessions(&self, condition: &str, most: usize, values: impl Params) -> Result<Vec<ReportedSession>> {

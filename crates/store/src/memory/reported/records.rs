@@ -1,6 +1,6 @@
 //! What is kept of a reported session. A full export holds these same records.
 
-use ctx_pages::{ContentHash, PagePath};
+use ctx_pages::ContentHash;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -106,15 +106,13 @@ pub struct Revision {
     pub transcript: Option<String>,
 }
 
-/// A named line of work. It exists for as long as a session is in it.
+/// A named line of work.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Thread {
     /// As it was first spelled.
     pub title: String,
     pub created_at: Timestamp,
     pub closed_at: Option<Timestamp>,
-    /// The page that it was shared as.
-    pub page: Option<PagePath>,
 }
 
 impl Thread {

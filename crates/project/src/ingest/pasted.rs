@@ -1,0 +1,99 @@
+//! Finds the JSON in a file, or in an answer copied from a chat with its code fences and prose.
+
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+
+/// A block with none of these is some other part of the answer.
+const OUR_KEYS: [&str; 4] = ["ctxfile_ingest_schema", "ctxfile_schema", "\"summary\"", "\"reported\""];
+
+/// Each JSON object that is meant for us, or why one cannot be read.
+pub fn objects(text: &str) -> Result<Vec<Value>, String> {
+    if let Ok(whole) = serde_json::from_str(text) {
+        return Ok(match whole {
+            Value::Array(several) => several,
+            one => vec![one],
+        });
+    }
+    // A string in JSON holds no line break, so a line that starts with a fence is never inside one.
+    let mut blocks = vec![(0, String::new())];
+    for (number, line) in text.lines().enumerate() {
+        if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
+            blocks.push((number, String::new()));
+        }
+        if let Some((_, block)) = blocks.last_mut() {
+            block.extend([line, "\n"]);
+        }
+    }
+    let ours = blocks.iter().filter_map(|(first_line, block)| {
+        let start =
+            block.find("\n{").map(|at| at + 1).filter(|_| !block.starts_with('{')).or(block.find('{'))?;
+        let json =
+            &block[start..block.rfind('}').filter(|end| *end > start).map_or(block.len(), |end| end + 1)];
+        let lines_before = first_line + block[..start].matches('\n').count();
+        OUR_KEYS.iter().any(|key| json.contains(key)).then(|| object(json.trim_end(), lines_before))
+    });
+    ours.collect()
+}
+
+/// Models add comments and trailing commas, as the schema's own example does.
+fn object(json: &str, lines_before: usize) -> Result<Value, String> {
+    serde_json::from_str(json).or_else(|strict| {
+        let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+        let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &options);
+        parsed.map(|parsed| parsed.value.map(Value::from).unwrap_or_default()).map_err(|error| {
+            let advice = match json {
+                _ if json.contains("“summary”") => {
+                    "Its quotation marks are curly; copy it with the code block's own button"
+                }
+                _ if strict.is_eof() => "It seems to be cut off; copy all of it",
+                _ => "Mend it, or ask the agent for valid JSON",
+            };
+            format!("the JSON is not valid at line {}. {advice}", lines_before + error.line_display())
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::objects;
+
+    #[test]
+    fn finds_the_payload_however_it_was_pasted() {
+        let one = r#"{"summary": "Use ``` and {x}"}"#;
+        let cases = [
+            one.to_owned(),
+            format!("[{one}]"),
+            format!("```json\n{one}\n```"),
+            format!("```json {one} ```"),
+            format!(
+                "Here is the {{payload}}:\r\n\r\n  ````JSON\r\n  {one}\r\n  ````\r\nRun {{it}} by me.\r\n"
+            ),
+            format!("```js\nif (a) {{ b }}\n```\nAnd:\n~~~\n{one}\n~~~"),
+            format!("json\nCopy code\n{one}\nAnything else?"),
+            format!("Sure, {{name}}:\n{one}"),
+            format!("```\n{one}"),
+            "```\n{ // the digest\n\"summary\": \"Use ``` and {x}\",\n}\n```".to_owned(),
+        ];
+        for text in cases {
+            assert_eq!(objects(&text), Ok(vec![json!({"summary": "Use ``` and {x}"})]), "{text}");
+        }
+        assert_eq!(objects(&format!("```\n{one}\n```\n```\n{one}\n```")).unwrap().len(), 2);
+        assert_eq!(objects("No JSON here."), Ok(Vec::new()));
+    }
+
+    #[test]
+    fn says_where_the_json_is_broken() {
+        let cases = [
+            ("Here:\n```json\n{\n\"summary\": \"a\" \"b\"\n}\n```", "line 4. Mend"),
+            ("{\"summary\": \"a\", \"open_items\": [\"b\"", "cut off"),
+            ("{“ctxfile_ingest_schema”: “2”, “summary”: “a”}", "curly"),
+        ];
+        for (text, expected) in cases {
+            let error = objects(text).unwrap_err();
+            assert!(error.contains(expected), "{error}");
+        }
+        assert!(objects(&format!("{{\"summary\": {}", "[".repeat(100_000))).is_err());
+    }
+}
