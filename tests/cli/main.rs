@@ -5,6 +5,7 @@ mod example;
 mod mcp;
 mod mcp_http;
 mod pages;
+mod reports;
 mod server;
 mod sessions;
 mod snapshot;
