@@ -7,7 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, export, history, ingest, init, mcp, pages, server, sessions, sync, team, threads, wiring,
+    Context, account, capture, export, history, ingest, init, mcp, pages, server, sessions, sync, team,
+    threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.

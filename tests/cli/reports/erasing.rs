@@ -69,3 +69,12 @@ fn a_full_export_that_still_holds_a_removed_session_is_named() {
     person.ctx(&["export", "--profile", "full"]).ok();
     assert_eq!(files_holding(&person, "quokka"), NOWHERE);
 }
+
+#[test]
+fn removing_the_whole_session_takes_it_out_of_its_page_too() {
+    let person = Person::with_store("author");
+    save_in_two_revisions(&person, "quokka plans");
+    person.ctx(&["threads", "share", "plans"]).ok();
+    person.ctx(&["sessions", "rm", "gone"]).ok();
+    assert_eq!(files_holding(&person, "quokka"), NOWHERE);
+}

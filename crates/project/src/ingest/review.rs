@@ -60,9 +60,7 @@ impl Project {
         let id = revisions[0].session.id.clone();
         let pages = self.withdraw_from_pages(&revisions)?;
         memory.change_reports(|reports| {
-            let thread = reports.session(&id)?.and_then(|session| session.thread);
-            reports.remove(&id)?;
-            thread.map(|title| reports.remove_thread_if_empty(&title)).transpose()?;
+            reports.remove_with_thread(&id)?;
             memory.set_fact(&Unerased(Some(id.clone())))
         })?;
         finish(id, pages)

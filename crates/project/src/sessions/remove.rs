@@ -96,11 +96,21 @@ impl Project {
             }
             buffers.erase(&session)?;
         }
-        memory.change_reports(|reports| {
+        let revisions = memory.read_reports(|reports| {
+            let mut revisions = Vec::new();
             for id in ids {
-                reports.named(id)?.iter().try_for_each(|report| reports.remove(&report.id))?;
+                for report in reports.named(id)? {
+                    revisions.extend(reports.revisions(&report.id)?);
+                }
             }
-            reports.remove_empty_threads()
+            Ok::<_, ctx_store::Error>(revisions)
+        })?;
+        // One person's retention period does not edit the team's pages.
+        if cause == Cause::Asked && !revisions.is_empty() {
+            self.withdraw_from_pages(&revisions)?;
+        }
+        memory.change_reports(|reports| {
+            revisions.iter().try_for_each(|revision| reports.remove_with_thread(&revision.session.id))
         })?;
         memory.change_parsed(|store| {
             for id in ids {

@@ -117,6 +117,13 @@ impl Reports<'_> {
         self.execute("DELETE FROM reported_sessions WHERE id = ?", [id])
     }
 
+    /// Also deletes its thread, if no other session is in it.
+    pub fn remove_with_thread(&self, id: &str) -> Result<()> {
+        let thread = self.session(id)?.and_then(|session| session.thread);
+        self.remove(id)?;
+        thread.map_or(Ok(()), |title| self.remove_thread_if_empty(&title))
+    }
+
     pub fn threads(&self) -> Result<Vec<Thread>> {
         self.select("SELECT json FROM threads ORDER BY key", [])
     }
