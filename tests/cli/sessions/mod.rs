@@ -4,6 +4,7 @@ mod agents;
 mod pause;
 mod removal;
 mod scanning;
+mod stores;
 
 use std::fs;
 use std::io::Write;
