@@ -13,6 +13,18 @@ from mcp.types import Implementation, ListRootsResult, Root
 
 from lab.person import TIMEOUT_SECONDS, Person
 
+HANDOFF = {
+    "summary": "Moved rounding from each line to the total.",
+    "thread": "Invoice rounding",
+    "handoff": True,
+    "state": "The total is done; credit notes are not started.",
+    "key_decisions": ["Round once, because lines drifted by a cent."],
+    "open_items": ["Round credit notes the same way."],
+    "gotchas": ["Yen has no minor unit."],
+    "artifacts": [{"ref": "src/invoice.py", "role": "holds the total"}],
+    "suggested_first_prompt": "Apply the rounding to credit notes.",
+}
+
 
 @contextmanager
 def http_server(person):
@@ -63,6 +75,25 @@ class Http(unittest.IsolatedAsyncioTestCase):
         asyncio.get_running_loop().set_debug(False)
         self.person = Person("author")
         self.server = self.enterContext(http_server(self.person))
+
+    async def test_a_handoff_is_refused_corrected_and_resumed_by_another_client(self):
+        async with connect(self.server, "cursor") as first, connect(self.server, "codex") as second:
+            refused = await first.call_tool("save_session", {**HANDOFF, "open_items": ["Fine.", {"a": 1}]})
+            stored_early = json.loads(self.person.ctx("ingest", "list", "--json"))
+            saved = await first.call_tool("save_session", HANDOFF)
+            resumed = await second.call_tool("continue_thread", {"thread": "rounding"})
+            snapshot = json.loads(text(await second.call_tool("get_context", {})))
+
+        self.assertTrue(refused.is_error)
+        self.assertIn("open_items[1]", text(refused))
+        self.assertEqual(stored_early, [])
+        self.assertFalse(saved.is_error, text(saved))
+        for field in ("state", "suggested_first_prompt"):
+            self.assertIn(HANDOFF[field], text(resumed))
+        for field in ("key_decisions", "open_items", "gotchas"):
+            self.assertIn(HANDOFF[field][0], text(resumed))
+        self.assertIn("holds the total", text(resumed))
+        self.assertEqual([session["source"] for session in snapshot["sessions"]], ["cursor"])
 
     async def test_each_client_gets_its_own_worktree_and_never_another_project(self):
         worktree, stranger = self.person.worktree(), Person("stranger")

@@ -112,3 +112,24 @@ fn too_much_of_everything_still_fits_and_says_what_is_missing() {
     assert!(narrower("git")["gitState"]["untracked"].as_array().unwrap().len() > untracked);
     assert!(paths(&narrower("files")).len() > paths(&found).len());
 }
+
+#[test]
+fn a_reported_session_is_listed_ranks_its_files_and_stays_out_of_a_safe_export() {
+    let person = started();
+    commit(&person, "Add", &[("deep/down/a.py", "x"), ("b.py", "x"), (".env", "x")]);
+    write(&person.project.with_file_name("outside.py"), "x");
+    let files = json!([person.project.join("deep/down/a.py"), "../outside.py", ".env"]);
+    Mcp::start(&person).call(
+        "save_session",
+        json!({"summary": "Rounded once.", "files_touched": files, "harness": "cursor"}),
+    );
+
+    let found = snapshot(&person);
+    assert_eq!(each(&found["sessions"], "source"), ["cursor"]);
+    assert!(each(&found["sessions"], "digest")[0].starts_with("(agent-reported via save_session"));
+    assert_eq!(paths(&found), ["deep/down/a.py", "b.py"]);
+    assert_eq!(found["keyFiles"][0]["reason"], "session");
+    assert!(!person.ctx(&["export", "--stdout"]).ok().contains("Rounded once."));
+    let full = person.ctx(&["export", "--stdout", "--profile", "full"]).json();
+    assert_has(&full["reported"].to_string(), "Rounded once.");
+}
