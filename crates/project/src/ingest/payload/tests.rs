@@ -21,8 +21,9 @@ fn each_limit_counts_characters_and_is_exact() {
         |length| json!([{"ref": text(length), "role": "b"}]),
         |length| json!([{"ref": "a", "role": text(length)}]),
     );
+    type OfSize<'a> = &'a dyn Fn(usize) -> Value;
     // Columns: field, the rest of the path, limit, a value of a given size.
-    let cases: [(&str, &str, usize, &dyn Fn(usize) -> Value); 18] = [
+    let cases: [(&str, &str, usize, OfSize); 18] = [
         ("summary", "", 8_000, &text),
         ("state", "", 4_000, &text),
         ("suggested_first_prompt", "", 4_000, &text),
