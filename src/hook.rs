@@ -17,12 +17,12 @@ use ctx_agents::Agent;
 use ctx_agents::hook::{Caller, Event};
 use ctx_pages::text::{inert, one_line};
 use ctx_project::capture;
-use ctx_store::Layout;
+use ctx_store::{HookLog, Layout};
 
 /// The flags of `ctx capture turn`. Each wins over the payload.
 #[derive(clap::Args, Debug, Default, PartialEq)]
 pub struct Flags {
-    /// The agent that runs the hook: claude, codex or cursor [default: claude]
+    /// The agent that runs the hook, such as claude, codex or gemini [default: claude]
     #[arg(long, value_name = "AGENT")]
     agent: Option<OsString>,
     /// Folder from which to look for the project [default: the payload's, else the current one]
@@ -71,6 +71,9 @@ fn capture_turn(flags: Flags) {
     // This waits until here because outside a project the hook says nothing at all.
     if let Err(unknown) = agent {
         return warn(unknown);
+    }
+    if HookLog::new(&layout, hook_of).is_off() {
+        return;
     }
     capture::record(&layout, &event, SystemTime::now()).into_iter().for_each(warn);
 }

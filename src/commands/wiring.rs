@@ -1,14 +1,14 @@
 //! `ctx hooks`, `ctx mcp install|uninstall|status`, `ctx detach`, and the agents' part of `ctx init`.
 
 mod changes;
-mod status;
+pub(super) mod status;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use ctx_agents::Agent;
-use ctx_agents::wiring::{Part, Profile};
+use ctx_agents::wiring::Part;
 use ctx_project::wiring::{Machine, Scope, Wiring, wired_project};
 use ctx_store::Layout;
 
@@ -46,14 +46,7 @@ pub enum Action {
 #[derive(clap::Args)]
 pub struct Tool {
     #[arg(long, value_name = "AGENT", help = format!("Only this agent, installed or not: {}", agent_ids()))]
-    #[arg(value_parser = wired_agent)]
     tool: Vec<Agent>,
-}
-
-fn wired_agent(name: &str) -> Result<Agent> {
-    let agent = name.parse()?;
-    anyhow::ensure!(Profile::of(agent).is_some(), "ctx does not wire {agent}; use one of {}", agent_ids());
-    Ok(agent)
 }
 
 impl Tool {
@@ -171,7 +164,17 @@ fn install(wiring: &Wiring, agents: &[Agent], parts: &[Part], scope: Scope) -> R
         return Ok(ExitCode::SUCCESS);
     }
     let changes = wiring.install(agents, parts, scope)?;
-    let code = changes::print(wiring, &changes);
+    let code = if changes.is_empty() { ExitCode::SUCCESS } else { changes::print(wiring, &changes) };
+    for &agent in agents {
+        let can_wire = |scope| parts.iter().any(|&part| wiring.can_wire(agent, part, scope));
+        if !can_wire(Scope::Personal) {
+            say!("{agent}\n  {}", status::UNSUPPORTED);
+        } else if !can_wire(scope) {
+            say!(
+                "{agent}\n  has no project files to share; run this without --shared to set it up for yourself"
+            );
+        }
+    }
     changes::print_steps_after_install(wiring, &changes)?;
     Ok(code)
 }
@@ -191,8 +194,7 @@ fn scope(shared: bool) -> Scope {
 }
 
 fn agent_ids() -> String {
-    let wired = Agent::ALL.into_iter().filter(|&agent| Profile::of(agent).is_some());
-    wired.map(Agent::id).collect::<Vec<_>>().join(", ")
+    Agent::ALL.map(Agent::id).join(", ")
 }
 
 fn subcommand(part: Part) -> &'static str {

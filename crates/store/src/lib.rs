@@ -4,6 +4,7 @@ pub mod buffers;
 mod config;
 mod error;
 pub mod files;
+mod hook_log;
 mod identity;
 mod json_file;
 mod layout;
@@ -18,6 +19,7 @@ mod user_dirs;
 
 pub use config::Config;
 pub use error::{Error, IoContext, Result};
+pub use hook_log::{HookFailure, HookLog};
 pub use identity::{ProjectId, delete_project, lock_config, open_memory, random_bytes};
 pub use layout::{Checkout, Layout, STORE_FOLDER};
 pub use logins::{ContexoLogin, Login, Logins};

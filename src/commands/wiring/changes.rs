@@ -30,6 +30,7 @@ fn describe(wiring: &Wiring, change: &Change) -> String {
         Ok(Outcome::Added) => format!("added to {file}"),
         Ok(Outcome::Updated) => format!("updated in {file}"),
         Ok(Outcome::AlreadyThere) => format!("already in {file}"),
+        Ok(Outcome::SwitchedOn) => format!("already in {file}, and now on again here"),
         Ok(Outcome::Removed) => format!("removed from {file}"),
         Ok(Outcome::Kept(KeptBecause::UsedBy(projects))) => match &projects[..] {
             [project] => format!("kept in {file} for {}", project.display()),
@@ -51,12 +52,11 @@ pub fn print_steps_after_install(wiring: &Wiring, changes: &[Change]) -> Result<
             let here = now.locations.iter().filter(|location| location.file == change.file);
             steps.extend(here.filter_map(|location| status::about_ignored_file(wiring, now.agent, location)));
             if now.state == State::NeedsApproval {
-                steps.push(status::about_approval(now.agent));
+                steps.push(status::about_approval(now.agent, change.part));
             }
         }
         if change.part == Part::Mcp && is_edit(change) {
-            let advice = Profile::of(change.agent).and_then(|profile| (profile.server_advice)(change.reach));
-            steps.extend(advice.map(str::to_owned));
+            steps.extend((Profile::of(change.agent).servers.advice)(change.reach).map(str::to_owned));
         }
     }
     if changes.iter().any(|change| change.reach == Reach::Shared)
@@ -77,11 +77,15 @@ pub fn print_steps_after_uninstall(wiring: &Wiring, changes: &[Change]) {
                 change.part,
                 subcommand(change.part)
             )),
-            Ok(Outcome::Kept(KeptBecause::UsedBy(_))) if wiring.layout().store().is_dir() => steps.push(
-                "What was kept for other projects also runs here while .contexo exists. \
+            Ok(Outcome::Kept(KeptBecause::UsedBy(_)))
+                if change.part == Part::Mcp && wiring.layout().store().is_dir() =>
+            {
+                steps.push(
+                    "A server that was kept for other projects still answers here while .contexo exists. \
                  `ctx detach --purge` deletes it."
-                    .to_owned(),
-            ),
+                        .to_owned(),
+                )
+            }
             _ => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::Approval;
-use ctx_agents::wiring::{Part, Reach};
+use ctx_agents::wiring::{Part, Profile, Reach};
 use ctx_project::wiring::{Entry, Location, Runs, State, Status, Wiring};
 use jiff::Timestamp;
 
@@ -10,15 +10,23 @@ use super::{short, subcommand};
 use crate::commands::capture::age;
 use crate::output::{self, BAD, GOOD, NOTICE, say};
 
-pub fn print(wiring: &Wiring, part: Part, status: &Status) {
-    let Status { agent, installed, state, locations, last_captured } = status;
-    let (style, verdict) = match state {
+pub const UNSUPPORTED: &str = "has neither hooks nor MCP; ctx reads its sessions from its history file";
+
+pub fn verdict(state: State) -> (anstyle::Style, &'static str) {
+    match state {
         State::Wired => (GOOD, "wired"),
         State::NeedsApproval => (NOTICE, "written, but not approved"),
         State::Broken => (BAD, "written, but will not run"),
         State::Incomplete => (NOTICE, "partly wired"),
+        State::Detached => (anstyle::Style::new(), "off in this project"),
         State::NotWired => (anstyle::Style::new(), "not wired"),
-    };
+        State::Unsupported => (anstyle::Style::new(), UNSUPPORTED),
+    }
+}
+
+pub fn print(wiring: &Wiring, part: Part, status: &Status) {
+    let Status { agent, installed, state, locations, last_fired, last_error } = status;
+    let (style, verdict) = verdict(*state);
     let absent = if *installed { "" } else { " (not found on this machine)" };
     output::styled(style, format_args!("{agent}: {verdict}{absent}"));
 
@@ -32,20 +40,21 @@ pub fn print(wiring: &Wiring, part: Part, status: &Status) {
         let width = location.entries.iter().map(|entry| entry.name.len()).max().unwrap_or_default();
         location.entries.iter().for_each(|entry| say!("    {:<width$}  {}", entry.name, describe(entry)));
     }
-    match last_captured {
-        Some(at) => {
-            say!("  Last captured a turn {} ago.", age(Timestamp::now().duration_since(*at).as_mins()))
-        }
+    match last_fired {
+        Some(at) => say!("  Last fired {}.", ago(*at)),
         None if part == Part::Hooks && *state == State::Wired => {
-            say!("  No captured turn is pending. If you have used {agent} here, restart it.");
+            say!("  No hook has fired yet. If you have used {agent} here, restart it.");
         }
         None => {}
+    }
+    if let Some(error) = last_error {
+        say!("  Last error, {}: {}", ago(error.at), error.message);
     }
     let mut steps: Vec<_> =
         locations.iter().filter_map(|at| about_ignored_file(wiring, *agent, at)).collect();
     match state {
-        State::NeedsApproval => steps.push(about_approval(*agent)),
-        State::Wired => {}
+        State::NeedsApproval => steps.push(about_approval(*agent, part)),
+        State::Wired | State::Unsupported => {}
         State::NotWired if !installed => {}
         _ if !steps.is_empty() => {}
         _ => steps.push(format!("Run `ctx {} install --tool {}`.", subcommand(part), agent.id())),
@@ -67,10 +76,15 @@ fn describe(entry: &Entry) -> String {
     format!("{}  ({remark})", entry.command)
 }
 
-pub fn about_approval(agent: Agent) -> String {
-    format!(
-        "{agent} skips hooks until you approve them: start it, and accept ctx's when it asks or in /hooks."
-    )
+pub fn ago(at: Timestamp) -> String {
+    format!("{} ago", age(Timestamp::now().duration_since(at).as_mins()))
+}
+
+pub fn about_approval(agent: Agent, part: Part) -> String {
+    match &Profile::of(agent).hooks.consent {
+        Some(consent) if part == Part::Hooks => format!("{agent} {}", consent.advice),
+        _ => format!("{agent} has ctx's server switched off: set `enabled` to true in its entry."),
+    }
 }
 
 pub fn about_ignored_file(wiring: &Wiring, agent: Agent, location: &Location) -> Option<String> {

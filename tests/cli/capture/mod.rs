@@ -2,6 +2,7 @@
 
 mod failures;
 mod finding;
+mod others;
 mod replay;
 mod status;
 mod turns;

@@ -1,6 +1,7 @@
 //! Setting agents up and undoing it. The real agents are run by the suite in `tests/agents`.
 
 mod files;
+mod others;
 mod personal;
 mod programs;
 mod shared;

@@ -28,7 +28,7 @@ fn an_awkward_path_is_quoted_for_the_shell_only_and_stays_the_stable_link() {
     let payload = json!({"session_id": "s", "hook_event_name": "Stop", "last_assistant_message": "Done."});
     run(person.command("/bin/sh").args(["-c", command]), payload.to_string().as_bytes()).ok();
     assert_has(&read(&person.store("raw/sessions/_pending/s.jsonl")), "Done.");
-    assert!(status(&person, "hooks", "claude")["last_captured"].is_string());
+    assert!(status(&person, "hooks", "claude")["last_fired"].is_string());
 }
 
 #[test]

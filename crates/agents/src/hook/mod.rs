@@ -1,11 +1,12 @@
 //! What an agent tells a hook: the payload on stdin, and the end of the transcript that it points to.
 
+mod hermes;
 mod payload;
 mod tail;
 
 use std::path::PathBuf;
 
-pub use tail::{Exchange, latest_exchanges};
+pub use tail::{Exchange, MOST_TOOLS, latest_exchanges};
 
 use crate::Agent;
 use crate::transcript::Opener;
@@ -22,6 +23,8 @@ pub struct Event {
     /// Where the agent works. Cursor can have several folders open.
     pub folders: Vec<PathBuf>,
     pub transcript: Option<PathBuf>,
+    /// The tools of the turn that ends, from an agent whose transcript the hook does not read.
+    pub tools: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,6 +37,9 @@ pub enum EventKind {
     Unnamed,
     /// `superseded` means that the process lives on under another session id.
     SessionEnd { superseded: bool },
+    /// The hook works, and has nothing to record. Copilot gives it no reply, and writes its transcript only
+    /// afterwards, so its turns are read from there later.
+    SignOfLife,
 }
 
 /// What is known about a call before its payload is read.

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::hermes::HermesPayload;
 use super::{Caller, Event, EventKind};
 use crate::transcript::Opener;
 use crate::{Agent, jsonl};
@@ -19,6 +20,8 @@ impl Event {
         let sender: Sender = jsonl::parse(&json).unwrap_or_default();
         if caller.hook_of == Agent::Cursor || sender.cursor_version.is_some() {
             jsonl::parse::<CursorPayload>(&json).unwrap_or_default().into_event(caller)
+        } else if caller.hook_of == Agent::Hermes {
+            jsonl::parse::<HermesPayload>(&json)?.into_event()
         } else {
             jsonl::parse::<ClaudePayload>(&json).unwrap_or_default().into_event(caller)
         }
@@ -42,9 +45,9 @@ struct Sender {
 
 #[derive(Deserialize, Clone, Copy)]
 enum Name {
-    #[serde(rename = "UserPromptSubmit", alias = "beforeSubmitPrompt")]
+    #[serde(rename = "UserPromptSubmit", alias = "beforeSubmitPrompt", alias = "BeforeAgent")]
     Prompt,
-    #[serde(alias = "afterAgentResponse")]
+    #[serde(alias = "afterAgentResponse", alias = "AfterAgent")]
     Stop,
     /// Comes after `afterAgentResponse`, and has no text.
     #[serde(rename = "stop")]
@@ -55,7 +58,8 @@ enum Name {
     Other,
 }
 
-/// Claude Code's payload. Codex has adopted it, with its own name for the turn's id.
+/// Claude Code's payload. Codex and Gemini CLI have adopted it, with names of their own for some fields,
+/// and ctx's plugins send it too.
 #[derive(Deserialize, Default)]
 struct ClaudePayload {
     hook_event_name: Option<Name>,
@@ -68,7 +72,9 @@ struct ClaudePayload {
     cwd: Option<String>,
     transcript_path: Option<String>,
     prompt: Option<String>,
+    #[serde(alias = "prompt_response")]
     last_assistant_message: Option<String>,
+    tools: Option<Vec<String>>,
     reason: Option<String>,
 }
 
@@ -78,19 +84,40 @@ impl ClaudePayload {
         // The path decides when there is one: a Claude Code started from Copilot inherits its variables.
         let from_copilot =
             transcript.as_ref().map_or(caller.under_copilot, |path| path.ends_with("events.jsonl"));
-        if (from_copilot && caller.hook_of == Agent::Claude) || filled(self.agent_id).is_some() {
+        let agent =
+            if from_copilot && caller.hook_of == Agent::Claude { Agent::Copilot } else { caller.hook_of };
+        if filled(self.agent_id).is_some() {
             return None;
+        }
+        let (name, mut prompt, mut reply) = (self.hook_event_name, self.prompt, self.last_assistant_message);
+        if agent == Agent::Gemini {
+            prompt = prompt.map(|prompt| typed_in_gemini(&prompt).to_owned());
+            reply = reply.filter(|reply| reply != GEMINI_NO_REPLY);
         }
         let superseded = matches!(self.reason.as_deref(), Some("clear" | "resume"));
         Some(Event {
-            agent: caller.hook_of,
-            kind: kind(self.hook_event_name, self.prompt, self.last_assistant_message, superseded)?,
+            agent,
+            kind: if agent == Agent::Copilot {
+                EventKind::SignOfLife
+            } else {
+                kind(name, prompt, reply, superseded)?
+            },
             session: filled(self.session_id).or(filled(self.conversation_id)),
             turn_id: filled(self.prompt_id).or(filled(self.turn_id)),
             folders: filled(self.cwd).map(PathBuf::from).into_iter().collect(),
-            transcript,
+            transcript: transcript.filter(|_| matches!(agent, Agent::Claude | Agent::Codex)),
+            tools: self.tools.unwrap_or_default(),
         })
     }
+}
+
+const GEMINI_NO_REPLY: &str = "[no response text]";
+
+/// Gemini CLI puts what hooks injected before a prompt, and the files that it names with `@` after it.
+fn typed_in_gemini(prompt: &str) -> &str {
+    let typed = prompt.split_once("--- Content from referenced files ---").map_or(prompt, |(typed, _)| typed);
+    let injected = typed.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
+    injected.map_or(typed, |(_, typed)| typed)
 }
 
 #[derive(Deserialize, Default)]
@@ -121,6 +148,7 @@ impl CursorPayload {
             turn_id: filled(self.generation_id),
             folders: folders.map(|folder| native_path(&folder)).collect(),
             transcript: filled(self.transcript_path).map(|path| native_path(&path)),
+            tools: Vec::new(),
         })
     }
 }
@@ -142,7 +170,7 @@ fn kind(
     }
 }
 
-fn filled(field: Option<String>) -> Option<String> {
+pub(super) fn filled(field: Option<String>) -> Option<String> {
     field.filter(|text| !text.trim().is_empty())
 }
 
@@ -155,7 +183,7 @@ fn native_path(path: &str) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Agent::{Claude, Codex, Cursor};
+    use crate::Agent::{Claude, Codex, Copilot, Cursor, Gemini, Hermes};
 
     fn read(hook_of: Agent, payload: &str) -> Option<Event> {
         Event::read(Caller { hook_of, under_copilot: false }, payload.as_bytes())
@@ -180,7 +208,47 @@ mod tests {
             (Cursor, r#"{"hook_event_name":"afterAgentThought","text":"t"}"#, None),
             (Claude, r#"{"hook_event_name":"SubagentStop","last_assistant_message":"r"}"#, None),
             (Codex, r#"{"hook_event_name":"UserPromptSubmit","prompt":"p","agent_id":"a"}"#, None),
-            (Claude, r#"{"hook_event_name":"Stop","transcript_path":"/s/1/events.jsonl"}"#, None),
+            (
+                Claude,
+                r#"{"hook_event_name":"Stop","transcript_path":"/s/1/events.jsonl"}"#,
+                Some((Copilot, EventKind::SignOfLife)),
+            ),
+            (Copilot, r#"{"sessionId":"s","stopReason":"end_turn"}"#, Some((Copilot, EventKind::SignOfLife))),
+            (
+                Gemini,
+                r#"{"hook_event_name":"BeforeAgent","prompt":"<hook_context>c</hook_context> p"}"#,
+                Some((Gemini, prompt())),
+            ),
+            (
+                Gemini,
+                r#"{"prompt":"p\n--- Content from referenced files ---\nbody"}"#,
+                Some((Gemini, prompt())),
+            ),
+            (
+                Gemini,
+                r#"{"hook_event_name":"AfterAgent","prompt_response":"[no response text]"}"#,
+                Some((Gemini, stop(None))),
+            ),
+            (
+                Hermes,
+                r#"{"hook_event_name":"pre_llm_call","extra":{"platform":"cli","user_message":[{"type":"text","text":"p"}]}}"#,
+                Some((Hermes, prompt())),
+            ),
+            (
+                Hermes,
+                r#"{"hook_event_name":"pre_llm_call","extra":{"platform":"cli","user_message":"[System: go on]"}}"#,
+                Some((Hermes, EventKind::Prompt(Opener::Notice))),
+            ),
+            (
+                Hermes,
+                r#"{"hook_event_name":"pre_llm_call","extra":{"platform":"telegram","user_message":"p"}}"#,
+                None,
+            ),
+            (
+                Hermes,
+                r#"{"hook_event_name":"post_llm_call","extra":{"platform":"subagent","assistant_response":"r"}}"#,
+                None,
+            ),
         ];
         for (hook_of, payload, expected) in cases {
             assert_eq!(read(hook_of, payload).map(|event| (event.agent, event.kind)), expected, "{payload}");
@@ -190,8 +258,11 @@ mod tests {
     #[test]
     fn copilots_variable_counts_only_without_a_transcript() {
         let caller = Caller { hook_of: Claude, under_copilot: true };
-        assert_eq!(Event::read(caller, &br#"{"prompt":"p"}"#[..]), None);
-        assert!(Event::read(caller, &br#"{"prompt":"p","transcript_path":"/s.jsonl"}"#[..]).is_some());
+        assert_eq!(Event::read(caller, &br#"{"prompt":"p"}"#[..]).unwrap().agent, Copilot);
+        assert_eq!(
+            Event::read(caller, &br#"{"prompt":"p","transcript_path":"/s.jsonl"}"#[..]).unwrap().agent,
+            Claude
+        );
     }
 
     #[test]

@@ -13,7 +13,8 @@ use crate::transcript::{self, Entry, Opener};
 /// The limits of one walk, for a file that is not the transcript it was said to be.
 const MOST_BYTES: u64 = 256 * 1024 * 1024;
 const MOST_EXCHANGES: usize = 16;
-const MOST_TOOLS: usize = 64;
+/// How many different tools are kept of one turn.
+pub const MOST_TOOLS: usize = 64;
 
 /// What started a turn, and what the agent did about it.
 #[derive(Debug, Clone, PartialEq, Eq)]

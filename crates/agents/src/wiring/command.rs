@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::HookStyle;
 use super::profile::portable;
+use super::{HookLayout, HookStyle};
 
 pub const BARE_NAME: &str = "ctx";
 
@@ -21,7 +21,8 @@ pub fn personal_hook(program: &Path, style: &HookStyle) -> String {
 
 /// A hook to commit: it names no path, and does no harm on a machine without this ctx.
 pub fn shared_hook(style: &HookStyle) -> String {
-    format!("{BARE_NAME} {}{SILENCER}", style.arguments)
+    let silencer = if matches!(style.layout, HookLayout::Plugin { .. }) { "" } else { SILENCER };
+    format!("{BARE_NAME} {}{silencer}", style.arguments)
 }
 
 pub fn is_named_ctx(program: &str) -> bool {
@@ -95,7 +96,7 @@ mod tests {
     #[test]
     fn any_path_is_read_back() {
         for program in ["ctx", "/a b/é/ctx", "/it's/$HOME/`x`/a;b=c/ctx"] {
-            let command = personal_hook(Path::new(program), &Profile::of(Agent::Codex).unwrap().hooks);
+            let command = personal_hook(Path::new(program), &Profile::of(Agent::Codex).hooks);
             let expected = HookCall { program: program.to_owned(), is_customised: false };
             assert_eq!(HookCall::parse(&command, Path::new("ctx")), Some(expected));
         }

@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::document::json::{self, Step};
+use super::document::{self, Step, json, path};
+use super::plugin::{self, Plugin};
 use super::{Document, Flaw, HookLayout, HookStyle, Site};
 
-/// The top-level key that the flat layout requires.
+/// The top-level key that two of the layouts require.
 const VERSION_KEY: &str = "version";
 
 /// A hook that runs a command, whoever put it there.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Hook {
     pub event: String,
     pub handler: Handler,
@@ -19,6 +20,8 @@ pub struct Hook {
     /// The position within the group, where handlers are grouped.
     pub(super) index: Option<usize>,
     is_alone_in_group: bool,
+    /// The hook is a script of ours that the user has changed.
+    pub is_edited: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +29,7 @@ pub struct Hook {
 pub struct Handler {
     #[serde(default)]
     pub(super) r#async: bool,
+    #[serde(alias = "bash")]
     pub command: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) status_message: Option<String>,
@@ -33,6 +37,11 @@ pub struct Handler {
 }
 
 impl Hook {
+    /// Whether taking `other` out of the list would move this hook.
+    pub fn follows(&self, other: &Hook) -> bool {
+        self.event == other.event && self.group > other.group
+    }
+
     fn group_path(&self, site: &Site) -> Vec<Step> {
         group_path(site, &self.event, self.group)
     }
@@ -44,12 +53,21 @@ impl Hook {
 }
 
 fn group_path(site: &Site, event: &str, group: usize) -> Vec<Step> {
-    [json::path(&site.keys), vec![Step::Key(event.to_owned()), Step::Index(group)]].concat()
+    [path(&site.keys), vec![Step::Key(event.to_owned()), Step::Index(group)]].concat()
 }
 
 /// Every command hook, in the file's order. Entries of other kinds are passed over.
 pub fn list(document: &Document, site: &Site, style: &HookStyle) -> Result<Vec<Hook>, Flaw> {
-    let Some(Value::Object(events)) = json::get(document, &json::path(&site.keys))? else {
+    if let HookLayout::Plugin { .. } = style.layout {
+        let as_hook = |Plugin { command, is_edited }| Hook {
+            event: style.events.concat(),
+            handler: Handler { command, ..Handler::default() },
+            is_edited,
+            ..Hook::default()
+        };
+        return Ok(Plugin::read(document)?.map(as_hook).into_iter().collect());
+    }
+    let Some(Value::Object(events)) = document::get(document, &path(&site.keys))? else {
         return Ok(Vec::new());
     };
     let mut hooks = Vec::new();
@@ -57,7 +75,7 @@ pub fn list(document: &Document, site: &Site, style: &HookStyle) -> Result<Vec<H
         for (group, entry) in elements(groups).iter().enumerate() {
             let handlers = match style.layout {
                 HookLayout::Grouped => elements(&entry["hooks"]),
-                HookLayout::Flat => std::slice::from_ref(entry),
+                _ => std::slice::from_ref(entry),
             };
             hooks.extend(handlers.iter().enumerate().filter_map(|(index, handler)| {
                 Some(Hook {
@@ -66,6 +84,7 @@ pub fn list(document: &Document, site: &Site, style: &HookStyle) -> Result<Vec<H
                     group,
                     index: (style.layout == HookLayout::Grouped).then_some(index),
                     is_alone_in_group: handlers.len() == 1,
+                    is_edited: false,
                 })
             }));
         }
@@ -85,22 +104,43 @@ pub fn add(
     event: &str,
     command: &str,
 ) -> Result<(), Flaw> {
+    let timeout = style.timeout;
     let entry = match style.layout {
         HookLayout::Grouped => {
-            json!({"hooks": [{"type": "command", "command": command, "timeout": style.timeout}]})
+            json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
         }
-        HookLayout::Flat => {
-            if list(document, site, style)?.is_empty() {
-                json::require(document, VERSION_KEY, json!(1))?;
-            }
-            json!({"command": command, "timeout": style.timeout})
+        HookLayout::Flat | HookLayout::Unversioned => json!({"command": command, "timeout": timeout}),
+        HookLayout::Bash => json!({"type": "command", "bash": command, "timeoutSec": timeout}),
+        HookLayout::Plugin { script } => {
+            plugin::write(document, script, command, timeout);
+            return Ok(());
         }
     };
-    json::set(document, &group_path(site, event, usize::MAX), entry)
+    if has_version(style) && list(document, site, style)?.is_empty() {
+        json::require(document, VERSION_KEY, json!(1))?;
+    }
+    document::set(document, &group_path(site, event, usize::MAX), entry)
 }
 
-pub fn set_command(document: &mut Document, site: &Site, hook: &Hook, command: &str) -> Result<(), Flaw> {
-    json::set(document, &[hook.handler_path(site), json::path(["command"])].concat(), command.into())
+fn has_version(style: &HookStyle) -> bool {
+    matches!(style.layout, HookLayout::Flat | HookLayout::Bash)
+}
+
+/// Makes `hook` run `command`. A plugin also gets this release's script.
+pub fn set_command(
+    document: &mut Document,
+    site: &Site,
+    style: &HookStyle,
+    hook: &Hook,
+    command: &str,
+) -> Result<(), Flaw> {
+    let key = match style.layout {
+        HookLayout::Plugin { .. } => return add(document, site, style, &hook.event, command),
+        _ if hook.handler.command == command => return Ok(()),
+        HookLayout::Bash => "bash",
+        _ => "command",
+    };
+    document::set(document, &[hook.handler_path(site), path([key])].concat(), command.into())
 }
 
 /// Removes `hooks`, which are in the file's order. Where `holds_a_place` says so, an empty group
@@ -113,15 +153,17 @@ pub fn remove(
     holds_a_place: impl Fn(&Hook) -> bool,
 ) -> Result<(), Flaw> {
     for hook in hooks.iter().rev() {
-        if !hook.is_alone_in_group {
-            json::remove(document, &hook.handler_path(site))?;
+        if let HookLayout::Plugin { .. } = style.layout {
+            document.replace_whole(String::new());
+        } else if !hook.is_alone_in_group {
+            document::remove(document, &hook.handler_path(site))?;
         } else if holds_a_place(hook) {
-            json::set(document, &hook.group_path(site), json!({"hooks": []}))?;
+            document::set(document, &hook.group_path(site), json!({"hooks": []}))?;
         } else {
-            json::remove(document, &hook.group_path(site))?;
+            document::remove(document, &hook.group_path(site))?;
         }
     }
-    if style.layout == HookLayout::Flat && list(document, site, style)?.is_empty() {
+    if has_version(style) && list(document, site, style)?.is_empty() {
         json::unrequire(document, VERSION_KEY)?;
     }
     Ok(())
@@ -154,8 +196,10 @@ mod tests {
             r#"{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}, 7], "stop": [{"command": "x"}]}}"#,
         ];
         for (agent, before) in Agent::ALL.into_iter().flat_map(|agent| files.map(|file| (agent, file))) {
-            let Some(profile) = Profile::of(agent) else { continue };
-            let (style, mut document) = (&profile.hooks, Document::of(before));
+            let (style, mut document) = (&Profile::of(agent).hooks, Document::of(before));
+            if matches!(style.layout, HookLayout::Plugin { .. }) && !before.is_empty() {
+                continue;
+            }
             for event in style.events {
                 add(&mut document, &site(), style, event, "ours").unwrap();
             }
@@ -186,7 +230,7 @@ mod tests {
         ];
         for (before, holds_a_place, after) in cases {
             let mut document = Document::of(&file(&before));
-            remove_ours(&mut document, &Profile::of(Agent::Codex).unwrap().hooks, holds_a_place);
+            remove_ours(&mut document, &Profile::of(Agent::Codex).hooks, holds_a_place);
             assert_eq!(document.text().unwrap(), file(&after));
         }
     }

@@ -6,10 +6,13 @@
 mod agents;
 pub mod approval;
 pub mod command;
+mod companion;
 mod document;
 pub mod hooks;
+mod plugin;
 mod profile;
 pub mod servers;
 
+pub use companion::Companion;
 pub use document::{Document, Flaw, Syntax, Undo};
-pub use profile::{HookLayout, HookStyle, Part, Places, Profile, Reach, Site};
+pub use profile::{HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site};

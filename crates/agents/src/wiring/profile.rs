@@ -1,11 +1,14 @@
 //! The description of an agent's settings that the rest of the wiring works from.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::Syntax;
+use super::approval::Consent;
+use super::{Companion, Syntax};
 
 /// How one agent is found and wired.
 #[derive(Debug)]
@@ -14,15 +17,12 @@ pub struct Profile {
     pub programs: &'static [&'static str],
     /// The agent's folder in the home.
     pub folder: &'static str,
-    /// The variable that moves that folder.
-    pub folder_variable: Option<&'static str>,
+    /// The variables that move that folder, strongest first, each with the path from its value to the folder.
+    pub folder_variables: &'static [(&'static str, &'static str)],
     /// An app started from the desktop lacks the shell's PATH, so it gets an absolute path.
     pub desktop_app: bool,
     pub hooks: HookStyle,
-    /// The agent hides its environment from MCP servers, except for the variables that an entry names.
-    pub filters_server_environment: bool,
-    /// What the user must do before the agent starts a server that was added with this reach.
-    pub server_advice: fn(Reach) -> Option<&'static str>,
+    pub servers: ServerStyle,
     /// Every place from which the agent loads hooks or servers. Personal wiring takes the first that it may.
     pub sites: fn(&Places) -> Vec<Site>,
 }
@@ -37,8 +37,35 @@ pub struct HookStyle {
     pub layout: HookLayout,
     /// A command that two files spell alike runs once.
     pub merges_equal_commands: bool,
-    /// The file in the agent's folder that lists approved hooks, if it runs no others.
-    pub approvals_file: Option<&'static str>,
+    /// For an agent that runs only the hooks that the user has approved.
+    pub consent: Option<Consent>,
+}
+
+impl HookStyle {
+    pub(super) const fn plugin(arguments: &'static str, script: &'static str) -> HookStyle {
+        HookStyle {
+            events: &["plugin"],
+            arguments,
+            timeout: 10_000,
+            layout: HookLayout::Plugin { script },
+            merges_equal_commands: false,
+            consent: None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct ServerStyle {
+    /// The entry that runs `mcp` with this program. It approves no tool in advance, because `ctx_push`
+    /// publishes to teammates.
+    pub(super) entry: fn(&str) -> Value,
+    /// What the user must do before the agent starts a server that was added with this reach.
+    pub advice: fn(Reach) -> Option<&'static str>,
+}
+
+impl ServerStyle {
+    pub(super) const PLAIN: ServerStyle =
+        ServerStyle { entry: |program| json!({"command": program, "args": ["mcp"]}), advice: |_| None };
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +74,12 @@ pub enum HookLayout {
     Grouped,
     /// `{"version": 1, "hooks": {EVENT: [HANDLER]}}`
     Flat,
+    /// The same, with the command under `bash`.
+    Bash,
+    /// `{"hooks": {EVENT: [HANDLER]}}`
+    Unversioned,
+    /// A whole file of JavaScript, which counts as one hook. `script` is the part that is this agent's own.
+    Plugin { script: &'static str },
 }
 
 /// The folders that an agent's files are relative to.
@@ -61,6 +94,15 @@ pub struct Places {
     pub main_checkout: PathBuf,
     /// The project's folder in the working tree at hand.
     pub project: PathBuf,
+    /// Looks up an environment variable.
+    pub variable: fn(&str) -> Option<OsString>,
+}
+
+impl Places {
+    /// The sites in the agent's own folder, then those in the project's folder of this name.
+    pub(super) fn in_both(&self, name: &str, sites: impl Fn(Reach, &Path) -> Vec<Site>) -> Vec<Site> {
+        [sites(Reach::User, &self.folder), sites(Reach::Shared, &self.project.join(name))].concat()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -106,16 +148,25 @@ pub struct Site {
     pub keys: Vec<String>,
     /// The folder that the agent creates while it rewrites the file.
     pub lock: Option<PathBuf>,
+    pub companions: Vec<Companion>,
 }
 
 impl Site {
     pub(super) fn hooks(reach: Reach, file: PathBuf, syntax: Syntax) -> Site {
-        Site { part: Part::Hooks, reach, file, syntax, keys: vec!["hooks".to_owned()], lock: None }
+        Site {
+            part: Part::Hooks,
+            reach,
+            file,
+            syntax,
+            keys: vec!["hooks".to_owned()],
+            lock: None,
+            companions: Vec::new(),
+        }
     }
 
     pub(super) fn servers(reach: Reach, file: PathBuf, syntax: Syntax, keys: &[&str]) -> Site {
         let keys = keys.iter().map(|&key| key.to_owned()).collect();
-        Site { part: Part::Mcp, reach, file, syntax, keys, lock: None }
+        Site { part: Part::Mcp, reach, file, syntax, keys, lock: None, companions: Vec::new() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Makes an agent's text fit to store. Everything that reaches a buffer comes through here.
 
+use ctx_agents::hook::MOST_TOOLS;
 use ctx_agents::transcript::{redact_and_cut, strip_injected};
 
 /// A person's words, from which ctx's own blocks are already gone.
@@ -14,4 +15,10 @@ pub fn reply(text: &str) -> String {
 /// A tool's name or a turn's id.
 pub fn name(text: &str) -> String {
     redact_and_cut(text, 128)
+}
+
+/// Each tool once, in the order of first use.
+pub fn tools(calls: &[String]) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    calls.iter().filter(|tool| seen.insert(*tool)).take(MOST_TOOLS).map(|tool| name(tool)).collect()
 }

@@ -12,8 +12,8 @@ use std::time::SystemTime;
 
 use ctx_agents::Agent;
 use ctx_agents::hook::{Event, EventKind, latest_exchanges};
-use ctx_store::Layout;
 use ctx_store::buffers::{Buffer, Buffers, Fence, Record, SessionId};
+use ctx_store::{HookLog, Layout};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
@@ -38,11 +38,24 @@ pub enum Problem {
     Prune(ctx_store::Error),
 }
 
-/// Records as much of `event` as it can, and returns what went wrong.
-pub fn record(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Problem> {
+/// Records as much of `event` as it can, and returns what went wrong. That is also noted for `ctx doctor`.
+pub fn record(layout: &Layout, event: &Event, now: SystemTime) -> Vec<Problem> {
     if layout.is_paused() {
         return Vec::new();
     }
+    let log = HookLog::new(layout, event.agent);
+    // Where notes cannot be written turns cannot either, and that is what the hook reports.
+    let _ = log.note_fired(now);
+    let problems = write_buffer(layout, event, now);
+    let _ = match (problems.first(), &event.kind) {
+        (Some(problem), _) => log.note_failure(now, clean::reply(&problem.to_string())),
+        (None, EventKind::Prompt(_) | EventKind::SessionEnd { .. }) => Ok(()),
+        (None, _) => log.note_success(now),
+    };
+    problems
+}
+
+fn write_buffer(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Problem> {
     let now = Timestamp::try_from(system_now).unwrap_or_default();
     let buffers = Buffers::new(layout);
     let session = match &event.session {
@@ -66,6 +79,7 @@ pub fn record(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Pro
     };
     let mut problems = Vec::new();
     let written = match &event.kind {
+        EventKind::SignOfLife => Ok(()),
         EventKind::Prompt(opener) => {
             let prompt = Record { user: clean::prompt(opener.words()), ..blank };
             write(&|buffer, _| start_turn(buffer, prompt.clone()))
@@ -142,7 +156,8 @@ fn read_stop(event: &Event, blank: Record, problems: &mut Vec<Problem>) -> Optio
             reply.as_ref().map(|_| Vec::new())?
         }
     };
-    Some(Stop { reported: Record { assistant: reply.unwrap_or_default(), ..blank }, transcript })
+    let tools = clean::tools(&event.tools);
+    Some(Stop { reported: Record { assistant: reply.unwrap_or_default(), tools, ..blank }, transcript })
 }
 
 fn read_transcript(agent: Agent, path: Option<&Path>, blank: &Record) -> Result<Vec<Record>, Problem> {

@@ -7,7 +7,7 @@ use ctx_store::buffers::Record;
 
 /// What is known about a turn that has ended.
 pub struct Stop {
-    /// What the payload says: the turn's id and its reply, if it has them.
+    /// What the payload says: the turn's id, its reply and its tools, if it has them.
     pub reported: Record,
     /// The turns at the end of the transcript, oldest first.
     pub transcript: Vec<Record>,
@@ -29,6 +29,9 @@ impl Stop {
             answered.turn_id = self.reported.turn_id.clone().or(answered.turn_id.take());
             if !self.reported.assistant.is_empty() {
                 answered.assistant.clone_from(&self.reported.assistant);
+            }
+            if !self.reported.tools.is_empty() {
+                answered.tools.clone_from(&self.reported.tools);
             }
         }
         turns.retain(|turn| !turn.user.is_empty() || !turn.assistant.is_empty());

@@ -1,13 +1,15 @@
 //! One agent in one project: which of its files to use, and which entries in them are ours.
 
 use std::fs;
+use std::path::Path;
 
 use ctx_agents::Agent;
-use ctx_agents::wiring::approval::Approvals;
+use ctx_agents::wiring::approval::{Approval, Evidence};
 use ctx_agents::wiring::command::{HookCall, is_named_ctx};
 use ctx_agents::wiring::hooks::{self, Hook};
 use ctx_agents::wiring::servers::{self, CONTEXO_NAME, Server};
 use ctx_agents::wiring::{Document, Flaw, Part, Places, Profile, Reach, Site};
+use ctx_store::HookLog;
 
 use super::config_file::ConfigFile;
 use super::git::{self, Exclusion};
@@ -30,8 +32,8 @@ pub struct Sorted<Ours, Theirs = Ours> {
 }
 
 impl<'a> AgentWiring<'a> {
-    pub fn new(wiring: &'a Wiring, agent: Agent) -> Option<AgentWiring<'a>> {
-        let (profile, home) = (Profile::of(agent)?, &wiring.machine.dirs.home);
+    pub fn new(wiring: &'a Wiring, agent: Agent) -> AgentWiring<'a> {
+        let (profile, home) = (Profile::of(agent), &wiring.machine.dirs.home);
         let moved = wiring.machine.moved_folders.get(&agent);
         let main_checkout = wiring.checkout.as_ref().map_or(wiring.layout.root(), |checkout| &checkout.main);
         let places = Places {
@@ -40,8 +42,9 @@ impl<'a> AgentWiring<'a> {
             folder_was_moved: moved.is_some(),
             main_checkout: main_checkout.to_owned(),
             project: wiring.working_folder(),
+            variable: wiring.machine.variable,
         };
-        Some(AgentWiring { wiring, agent, profile, sites: (profile.sites)(&places), places })
+        AgentWiring { wiring, agent, profile, sites: (profile.sites)(&places), places }
     }
 
     pub fn programs(&self) -> &Programs {
@@ -50,26 +53,22 @@ impl<'a> AgentWiring<'a> {
 
     /// A folder that holds only what ctx itself put there is no sign of the agent.
     pub fn is_installed(&self, record: &Record) -> bool {
-        let folder = &self.places.folder;
-        let is_in_use = |mut entries: fs::ReadDir| {
-            !record.created.contains(folder)
-                || entries.any(|entry| entry.is_ok_and(|entry| !record.created.contains(&entry.path())))
-        };
         self.profile.programs.iter().any(|name| self.programs().locate(name).is_some())
-            || fs::read_dir(folder).is_ok_and(is_in_use)
+            || (self.places.folder.is_dir() && !is_all_ours(&self.places.folder, record))
     }
 
     pub fn sites(&self, part: Part) -> impl Iterator<Item = &Site> {
         self.sites.iter().filter(move |site| site.part == part)
     }
 
-    /// Where to install, unless the agent has no such part.
+    /// Where to install, unless the agent has no such part. Of two names for a file, the one in use wins.
     pub fn target(&self, part: Part, scope: Scope) -> Option<&Site> {
-        self.sites(part).find(|site| match (scope, site.reach) {
+        let first = self.sites(part).find(|site| match (scope, site.reach) {
             (Scope::Shared, reach) => reach == Reach::Shared,
             (Scope::Personal, Reach::Shared) => false,
             (Scope::Personal, _) => !self.is_committed(site) && !self.is_in_bare_repository(site),
-        })
+        })?;
+        self.sites(part).find(|site| site.reach == first.reach && site.file.exists()).or(Some(first))
     }
 
     /// A bare repository has no main checkout, and agents load no settings from its folder.
@@ -92,7 +91,10 @@ impl<'a> AgentWiring<'a> {
         let mut sorted = Sorted { ours: Vec::new(), theirs: Vec::new() };
         for hook in hooks::list(document, site, &self.profile.hooks)? {
             match HookCall::parse(&hook.handler.command, &self.programs().own) {
-                Some(call) => sorted.ours.push((hook, call)),
+                Some(mut call) => {
+                    call.is_customised |= hook.is_edited;
+                    sorted.ours.push((hook, call));
+                }
                 None => sorted.theirs.push(hook),
             }
         }
@@ -120,11 +122,20 @@ impl<'a> AgentWiring<'a> {
         Ok(Sorted { ours, theirs })
     }
 
-    /// The user's decisions on the hooks of a site, if this agent asks for any. Those in a file that
-    /// cannot be read are not in force.
-    pub fn approvals(&self, site: &Site) -> Option<Approvals> {
-        let name = self.profile.hooks.approvals_file?;
-        let read = |config: &Document| Approvals::read(config, |file| is_same(file, &site.file));
-        Some(ConfigFile::at(&self.places.folder.join(name)).inspect(read).unwrap_or_default())
+    /// The user's decision on a hook, if this agent asks for one.
+    pub fn approval(&self, site: &Site, hook: &Hook) -> Option<Approval> {
+        let open = |file: &Path, syntax| ConfigFile::at(file, syntax).inspect(|it| Ok(it.clone())).ok();
+        let evidence = Evidence { places: &self.places, site, open: &open, is_same };
+        Some((self.profile.hooks.consent.as_ref()?.of)(&evidence, hook))
     }
+
+    pub fn log(&self) -> HookLog<'a> {
+        HookLog::new(&self.wiring.layout, self.agent)
+    }
+}
+
+/// Whether ctx created this file, or this folder and all that is in it.
+fn is_all_ours(path: &Path, record: &Record) -> bool {
+    let mut entries = fs::read_dir(path).into_iter().flatten().flatten();
+    record.created.contains(path) && entries.all(|entry| is_all_ours(&entry.path(), record))
 }

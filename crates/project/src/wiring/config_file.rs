@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use ctx_agents::wiring::{Document, Flaw, Reach, Site, Undo};
+use ctx_agents::wiring::{Companion, Document, Flaw, Reach, Site, Syntax, Undo};
 use ctx_store::{IoContext, files};
 
 use super::record::Record;
@@ -19,6 +19,7 @@ const MOST_LINKS: usize = 40;
 
 pub struct ConfigFile<'a> {
     path: &'a Path,
+    syntax: Syntax,
     lock: Option<&'a Path>,
     /// Whether a new file is for its owner's eyes only.
     is_private: bool,
@@ -26,17 +27,26 @@ pub struct ConfigFile<'a> {
 
 impl<'a> ConfigFile<'a> {
     pub fn of(site: &'a Site) -> ConfigFile<'a> {
-        ConfigFile { path: &site.file, lock: site.lock.as_deref(), is_private: site.reach != Reach::Shared }
+        ConfigFile {
+            path: &site.file,
+            syntax: site.syntax,
+            lock: site.lock.as_deref(),
+            is_private: site.reach != Reach::Shared,
+        }
     }
 
-    pub fn at(path: &'a Path) -> ConfigFile<'a> {
-        ConfigFile { path, lock: None, is_private: false }
+    pub fn with(companion: &'a Companion) -> ConfigFile<'a> {
+        ConfigFile { is_private: true, ..ConfigFile::at(&companion.file, companion.syntax) }
+    }
+
+    pub fn at(path: &'a Path, syntax: Syntax) -> ConfigFile<'a> {
+        ConfigFile { path, syntax, lock: None, is_private: false }
     }
 
     /// Looks at the file. One that does not exist looks empty.
     pub fn inspect<T>(&self, look: impl FnOnce(&Document) -> Result<T, Flaw>) -> Result<T> {
         let bytes = self.read()?;
-        Document::open(bytes.as_deref(), Undo::default())
+        Document::open(bytes.as_deref(), self.syntax, Undo::default())
             .and_then(|it| look(&it))
             .map_err(|flaw| self.flawed(flaw))
     }
@@ -49,7 +59,8 @@ impl<'a> ConfigFile<'a> {
     ) -> Result<bool> {
         let undo = record.undo.get(self.path).cloned().unwrap_or_default();
         let plan = |bytes: Option<&[u8]>| {
-            let mut document = Document::open(bytes, undo.clone()).map_err(|flaw| self.flawed(flaw))?;
+            let mut document =
+                Document::open(bytes, self.syntax, undo.clone()).map_err(|flaw| self.flawed(flaw))?;
             change(&mut document).map_err(|flaw| self.flawed(flaw))?;
             Ok::<_, Error>(document.close())
         };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use ctx_agents::wiring::Syntax;
 use ctx_store::Checkout;
 
 use super::Result;
@@ -45,7 +46,7 @@ impl Exclusion {
     }
 
     pub fn add(&self, record: &mut Record) -> Result<bool> {
-        ConfigFile::at(&self.list).edit(record, |list| {
+        ConfigFile::at(&self.list, Syntax::Lines).edit(record, |list| {
             if !list.has_line(&self.pattern) {
                 list.append_paragraph(&self.paragraph());
             }
@@ -54,7 +55,7 @@ impl Exclusion {
     }
 
     pub fn remove(&self, record: &mut Record) -> Result<bool> {
-        ConfigFile::at(&self.list).edit(record, |list| {
+        ConfigFile::at(&self.list, Syntax::Lines).edit(record, |list| {
             list.remove_paragraph(&self.paragraph());
             Ok(())
         })

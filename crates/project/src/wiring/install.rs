@@ -27,6 +27,17 @@ impl AgentWiring<'_> {
             return vec![Change::at(self.agent, site, self.install_server(site, record))];
         }
         let mut changes = vec![self.install_hooks(site, record)];
+        if self.log().is_off() {
+            // What another project kept is there already, but was not in force here.
+            let change = &mut changes[0];
+            match self.log().set_off(false) {
+                Ok(()) if matches!(change.outcome, Ok(Outcome::AlreadyThere)) => {
+                    change.outcome = Ok(Outcome::SwitchedOn)
+                }
+                Ok(()) => {}
+                Err(error) => change.outcome = Err(error.into()),
+            }
+        }
         // Personal hooks take on the spelling of the shared ones, or each event would run both.
         if scope == Scope::Shared
             && self.profile.hooks.merges_equal_commands
@@ -86,24 +97,34 @@ impl AgentWiring<'_> {
     fn write_hooks(&self, site: &Site, wanted: &[Wanted], record: &mut Record) -> Result<Outcome> {
         let file = ConfigFile::of(site);
         let had_ours = !file.inspect(|document| self.hooks(document, site))?.ours.is_empty();
-        let changed = file.edit(record, |document| {
+        let style = &self.profile.hooks;
+        // A plugin is written whole or not at all, as far as a file that cannot be read goes.
+        self.missing_companion(site)?;
+        let mut changed = file.edit(record, |document| {
             // No edit here moves a hook, so the positions hold throughout.
             let ours = self.hooks(document, site)?.ours;
             for Wanted { event, command, is_exact } in wanted {
                 let present: Vec<_> = ours.iter().filter(|(hook, _)| hook.event == *event).collect();
-                let will_do = present.iter().any(|(hook, call)| {
+                let will_do = present.iter().find(|(hook, call)| {
                     call.is_customised
                         || hook.handler.command == *command
                         || (!is_exact && self.still_works(&call.program))
                 });
-                match present.first() {
-                    None => hooks::add(document, site, &self.profile.hooks, event, command)?,
-                    Some(_) if will_do => {}
-                    Some((hook, _)) => hooks::set_command(document, site, hook, command)?,
+                match (will_do, present.first()) {
+                    (Some((_, call)), _) if call.is_customised => {}
+                    // This changes nothing but a plugin that an earlier release wrote.
+                    (Some((hook, _)), _) => {
+                        hooks::set_command(document, site, style, hook, &hook.handler.command)?
+                    }
+                    (None, Some((hook, _))) => hooks::set_command(document, site, style, hook, command)?,
+                    (None, None) => hooks::add(document, site, style, event, command)?,
                 }
             }
             Ok(())
         })?;
+        for companion in &site.companions {
+            changed |= ConfigFile::with(companion).edit(record, |document| companion.add(document))?;
+        }
         self.finish(site, None, record)?;
         Ok(outcome(had_ours, changed))
     }
@@ -167,7 +188,7 @@ impl AgentWiring<'_> {
     fn still_works(&self, program: &str) -> bool {
         match self.programs().resolve(program) {
             Runs::ThisProgram => true,
-            Runs::AnotherCopy => self.profile.hooks.approvals_file.is_some(),
+            Runs::AnotherCopy => self.profile.hooks.consent.as_ref().is_some_and(|it| it.covers_command),
             Runs::AnotherTool | Runs::Nothing => false,
         }
     }

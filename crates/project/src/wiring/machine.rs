@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use ctx_agents::Agent;
@@ -18,6 +19,7 @@ pub struct Machine {
     pub(super) programs: Programs,
     /// The agents whose folder a variable has moved.
     pub(super) moved_folders: BTreeMap<Agent, PathBuf>,
+    pub(crate) variable: fn(&str) -> Option<OsString>,
 }
 
 impl Machine {
@@ -25,14 +27,19 @@ impl Machine {
         let dirs = UserDirs::from_environment()?;
         let current_dir = dunce::canonicalize(".").during("find", Path::new("."))?;
         let moved = |agent| {
-            let folder = env::var_os(Profile::of(agent)?.folder_variable?)?;
-            Some((agent, std::path::absolute(folder).ok()?))
+            let folder = Profile::of(agent).folder_variables.iter().find_map(|(variable, rest)| {
+                let mut folder = std::path::absolute(env::var_os(variable)?).ok()?;
+                folder.extend(Path::new(rest));
+                Some(folder)
+            });
+            Some((agent, folder?))
         };
         let running = env::current_exe().map_err(Error::NoProgram)?;
         let called_as = env::args_os().next().map(PathBuf::from);
         Ok(Machine {
             programs: Programs::new(running, called_as, env::var_os("PATH").unwrap_or_default(), &dirs.home),
             moved_folders: Agent::ALL.into_iter().filter_map(moved).collect(),
+            variable: |name| env::var_os(name),
             current_dir,
             dirs,
         })

@@ -75,6 +75,8 @@ pub enum Outcome {
     /// Entries of ours were there, but some were missing or ran the wrong program.
     Updated,
     AlreadyThere,
+    /// The hooks were there for other projects, and now run in this one again.
+    SwitchedOn,
     Removed,
     Kept(KeptBecause),
 }
@@ -113,24 +115,30 @@ impl Wiring {
     /// The agents that are on this machine.
     pub fn installed_agents(&self) -> Result<Vec<Agent>> {
         let record = Record::read(&self.machine.dirs)?;
-        Ok(Agent::ALL
-            .into_iter()
-            .filter(|&agent| self.of(agent).is_some_and(|agent| agent.is_installed(&record)))
-            .collect())
+        Ok(Agent::ALL.into_iter().filter(|&agent| self.of(agent).is_installed(&record)).collect())
     }
 
     pub fn install(&self, agents: &[Agent], parts: &[Part], scope: Scope) -> Result<Vec<Change>> {
         self.change(agents, parts, |agent, part, record| agent.install(part, scope, record))
     }
 
-    /// The personal scope also covers project files that are not tracked, or that this user wired.
+    /// The personal scope also covers project files that are not tracked, or that this user wired. Hooks
+    /// that have to stay, for other projects or people, stop recording here.
     pub fn uninstall(&self, agents: &[Agent], parts: &[Part], scope: Scope) -> Result<Vec<Change>> {
+        if scope == Scope::Personal && parts.contains(&Part::Hooks) {
+            agents.iter().try_for_each(|&agent| self.of(agent).log().set_off(true))?;
+        }
         self.change(agents, parts, |agent, part, record| agent.uninstall(part, scope, record))
+    }
+
+    /// Whether the agent has anywhere to put this part, for these people.
+    pub fn can_wire(&self, agent: Agent, part: Part, scope: Scope) -> bool {
+        self.of(agent).target(part, scope).is_some()
     }
 
     pub fn status(&self, agents: &[Agent], part: Part) -> Result<Vec<Status>> {
         let record = Record::read(&self.machine.dirs)?;
-        agents.iter().filter_map(|&agent| self.of(agent)).map(|agent| agent.status(part, &record)).collect()
+        Ok(agents.iter().map(|&agent| self.of(agent).status(part, &record)).collect())
     }
 
     fn change(
@@ -142,14 +150,14 @@ impl Wiring {
         let _lock = Record::lock(&self.machine.dirs)?;
         let mut record = Record::read(&self.machine.dirs)?;
         let mut changes = Vec::new();
-        for agent in agents.iter().filter_map(|&agent| self.of(agent)) {
+        for agent in agents.iter().map(|&agent| self.of(agent)) {
             changes.extend(parts.iter().flat_map(|&part| step(&agent, part, &mut record)));
             record.save(&self.machine.dirs)?;
         }
         Ok(changes)
     }
 
-    fn of(&self, agent: Agent) -> Option<AgentWiring<'_>> {
+    fn of(&self, agent: Agent) -> AgentWiring<'_> {
         AgentWiring::new(self, agent)
     }
 

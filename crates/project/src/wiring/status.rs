@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::Approval;
 use ctx_agents::wiring::{Part, Reach, Site};
-use ctx_store::buffers::Buffers;
+use ctx_store::HookFailure;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -21,8 +21,9 @@ pub struct Status {
     pub state: State,
     /// The files that hold entries of ours, or that the agent cannot read.
     pub locations: Vec<Location>,
-    /// For hooks, the agent's latest turn that has not been distilled yet.
-    pub last_captured: Option<Timestamp>,
+    /// When a hook of this agent last ran in this project.
+    pub last_fired: Option<Timestamp>,
+    pub last_error: Option<HookFailure>,
 }
 
 /// From best to worst.
@@ -34,9 +35,13 @@ pub enum State {
     NeedsApproval,
     /// The command does not lead to ctx, or the agent cannot read the file.
     Broken,
-    /// Some events have no hook.
+    /// Some events have no hook, or a plugin lacks one of its files.
     Incomplete,
+    /// The hooks are there for other projects or people, but this project was detached.
+    Detached,
     NotWired,
+    /// The agent has no such thing.
+    Unsupported,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,34 +59,38 @@ pub struct Entry {
     pub name: String,
     pub command: String,
     pub runs: Runs,
-    /// Only for agents that ask the user to approve hooks.
+    /// Only for agents that ask the user to approve hooks, and for a server that is switched off.
     pub approval: Option<Approval>,
 }
 
 impl AgentWiring<'_> {
-    pub fn status(&self, part: Part, record: &Record) -> Result<Status> {
+    pub fn status(&self, part: Part, record: &Record) -> Status {
         let all = self.sites(part).map(|site| self.location(site, record));
         let locations: Vec<_> = all.filter(|at| !at.entries.is_empty() || at.problem.is_some()).collect();
         let overall = best_state(&locations, None);
         let state = match part {
+            _ if self.sites(part).next().is_none() => State::Unsupported,
+            Part::Hooks if overall != State::NotWired && self.log().is_off() => State::Detached,
             Part::Hooks if overall != State::NotWired => {
                 let each = self.profile.hooks.events.iter().map(|&event| best_state(&locations, Some(event)));
-                each.max().unwrap_or(overall).min(State::Incomplete)
+                let is_whole = self.sites(part).all(|site| matches!(self.missing_companion(site), Ok(None)));
+                each.max().filter(|_| is_whole).unwrap_or(State::Incomplete).min(State::Incomplete)
             }
             _ => overall,
         };
-        let last_captured = if part == Part::Hooks { self.last_captured()? } else { None };
-        Ok(Status {
+        let log = (part == Part::Hooks).then(|| self.log());
+        Status {
             agent: self.agent,
             installed: self.is_installed(record),
             state,
             locations,
-            last_captured,
-        })
+            last_fired: log.as_ref().and_then(|log| log.last_fired()),
+            last_error: log.and_then(|log| log.last_failure()),
+        }
     }
 
     fn location(&self, site: &Site, record: &Record) -> Location {
-        let objection = ConfigFile::of(site).inspect(|document| Ok(document.objection(site.syntax)));
+        let objection = ConfigFile::of(site).inspect(|document| Ok(document.objection()));
         let (entries, problem) = match (self.entries(site, record), objection) {
             (Err(super::Error::Flawed { flaw, .. }), _) => (Vec::new(), Some(flaw.to_string())),
             (Err(error), _) | (_, Err(error)) => (Vec::new(), Some(error.to_string())),
@@ -100,15 +109,14 @@ impl AgentWiring<'_> {
             let entries = ours.into_iter().map(|server| Entry {
                 runs: runs(&server.command),
                 command: server.command_line(),
+                approval: server.is_switched_off().then_some(Approval::Disabled),
                 name: server.name,
-                approval: None,
             });
             return Ok(entries.collect());
         }
-        let approvals = self.approvals(site);
         let ours = file.inspect(|document| self.hooks(document, site))?.ours;
         let entries = ours.into_iter().map(|(hook, call)| Entry {
-            approval: approvals.as_ref().map(|approvals| approvals.of(&hook)),
+            approval: self.approval(site, &hook),
             name: hook.event,
             command: hook.handler.command,
             runs: runs(&call.program),
@@ -116,15 +124,15 @@ impl AgentWiring<'_> {
         Ok(entries.collect())
     }
 
-    fn last_captured(&self) -> Result<Option<Timestamp>> {
-        let buffers = Buffers::new(&self.wiring.layout);
-        for pending in buffers.pending()? {
-            let records = buffers.records(&pending.session)?;
-            if let Some(record) = records.iter().rfind(|record| record.agent == Some(self.agent)) {
-                return Ok(Some(record.ts));
+    /// The first file that lacks something which the site's plugin needs.
+    pub fn missing_companion(&self, site: &Site) -> Result<Option<PathBuf>> {
+        let mut missing = None;
+        for companion in site.companions.iter().rev() {
+            if !ConfigFile::with(companion).inspect(|document| companion.is_in(document))? {
+                missing = Some(companion.file.clone());
             }
         }
-        Ok(None)
+        Ok(missing)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Takes our entries out of every file that nobody else needs them in.
 
+use ctx_agents::wiring::approval::Approval;
+use ctx_agents::wiring::hooks::Hook;
 use ctx_agents::wiring::{Part, Reach, Site, hooks, servers};
 
 use super::agent::AgentWiring;
@@ -34,6 +36,10 @@ impl AgentWiring<'_> {
             Part::Hooks => self.remove_hooks(site, record)?,
             Part::Mcp => self.remove_servers(site, record)?,
         }
+        let is_clean = !has_ours || self.entries(site, record)?.is_empty();
+        for companion in site.companions.iter().filter(|_| is_clean && (has_ours || is_claimed)) {
+            ConfigFile::with(companion).edit(record, |document| companion.remove(document))?;
+        }
         record.clear(site);
         // A file that we created, and the agent has since put its own settings in, stays out of git.
         let is_ours_to_hide = record.created.contains(&site.file) && site.file.exists();
@@ -43,7 +49,6 @@ impl AgentWiring<'_> {
         if !has_ours {
             return Ok(None);
         }
-        let is_clean = self.entries(site, record)?.is_empty();
         Ok(Some(if is_clean { Outcome::Removed } else { Outcome::Kept(KeptBecause::Handwritten) }))
     }
 
@@ -63,12 +68,15 @@ impl AgentWiring<'_> {
     }
 
     fn remove_hooks(&self, site: &Site, record: &mut Record) -> Result<()> {
-        let approvals = self.approvals(site).unwrap_or_default();
+        let goes_by_position = self.profile.hooks.consent.as_ref().is_some_and(|it| it.covers_position);
+        let is_decided = |hook: &Hook| self.approval(site, hook) != Some(Approval::NotApproved);
         let edited = ConfigFile::of(site).edit(record, |document| {
             let found = self.hooks(document, site)?;
             let plain = found.ours.iter().filter(|(_, call)| !call.is_customised);
             let doomed: Vec<_> = plain.map(|(hook, _)| hook).collect();
-            let holds_a_place = |hook: &_| approvals.depend_on_place_of(hook, &found.theirs);
+            let holds_a_place = |hook: &Hook| {
+                goes_by_position && found.theirs.iter().any(|other| other.follows(hook) && is_decided(other))
+            };
             hooks::remove(document, site, &self.profile.hooks, &doomed, holds_a_place)
         });
         edited.map(drop)

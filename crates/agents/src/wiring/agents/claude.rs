@@ -1,12 +1,12 @@
 //! Claude Code loads the main checkout's local settings in every subfolder and linked worktree.
 
 use crate::wiring::profile::portable;
-use crate::wiring::{HookLayout, HookStyle, Places, Profile, Reach, Site, Syntax};
+use crate::wiring::{HookLayout, HookStyle, Places, Profile, Reach, ServerStyle, Site, Syntax};
 
 pub static PROFILE: Profile = Profile {
     programs: &["claude"],
     folder: ".claude",
-    folder_variable: Some("CLAUDE_CONFIG_DIR"),
+    folder_variables: &[("CLAUDE_CONFIG_DIR", "")],
     desktop_app: false,
     hooks: HookStyle {
         events: &["UserPromptSubmit", "Stop", "SessionEnd"],
@@ -14,12 +14,14 @@ pub static PROFILE: Profile = Profile {
         timeout: 10,
         layout: HookLayout::Grouped,
         merges_equal_commands: true,
-        approvals_file: None,
+        consent: None,
     },
-    filters_server_environment: false,
-    server_advice: |reach| {
-        (reach == Reach::Shared)
-            .then_some("Claude Code asks before it uses a server from .mcp.json: say yes.")
+    servers: ServerStyle {
+        advice: |reach| {
+            (reach == Reach::Shared)
+                .then_some("Claude Code asks before it uses a server from .mcp.json: say yes.")
+        },
+        ..ServerStyle::PLAIN
     },
     sites,
 };

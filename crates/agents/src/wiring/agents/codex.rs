@@ -1,14 +1,20 @@
 //! Codex does not load the main checkout's untracked files in a linked worktree, so personal wiring
 //! is the user's own. That also means one approval for all projects.
 
-use crate::wiring::{HookLayout, HookStyle, Places, Profile, Reach, Site, Syntax};
+use serde_json::json;
 
-const CONFIG: &str = "config.toml";
+use crate::wiring::approval::Consent;
+use crate::wiring::{HookLayout, HookStyle, Places, Profile, Reach, ServerStyle, Site, Syntax};
+
+pub(super) const CONFIG: &str = "config.toml";
+/// The variables that `ctx mcp` reads. Codex hides its environment from a server, except for those that the entry names.
+const VARIABLES: [&str; 5] =
+    ["CONTEXO_TOKEN", "CONTEXO_DISTILL_DISABLE", "CONTEXO_DRIFT_DISABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
 pub static PROFILE: Profile = Profile {
     programs: &["codex"],
     folder: ".codex",
-    folder_variable: Some("CODEX_HOME"),
+    folder_variables: &[("CODEX_HOME", "")],
     desktop_app: false,
     hooks: HookStyle {
         events: &["UserPromptSubmit", "Stop"],
@@ -16,23 +22,28 @@ pub static PROFILE: Profile = Profile {
         timeout: 10,
         layout: HookLayout::Grouped,
         merges_equal_commands: false,
-        approvals_file: Some(CONFIG),
+        consent: Some(Consent {
+            of: super::codex_approvals::approval,
+            advice: "skips hooks until you approve them: start it, and accept ctx's when it asks or in /hooks.",
+            covers_command: true,
+            covers_position: true,
+        }),
     },
-    filters_server_environment: true,
-    server_advice: |reach| {
-        (reach == Reach::Shared)
-            .then_some("Codex reads .codex/ only in a project that you have told it to trust.")
+    servers: ServerStyle {
+        entry: |program| json!({"command": program, "args": ["mcp"], "env_vars": VARIABLES}),
+        advice: |reach| {
+            (reach == Reach::Shared)
+                .then_some("Codex reads .codex/ only in a project that you have told it to trust.")
+        },
     },
     sites,
 };
 
 fn sites(places: &Places) -> Vec<Site> {
-    let folders = [(Reach::User, places.folder.clone()), (Reach::Shared, places.project.join(".codex"))];
-    let in_folder = |(reach, folder): (Reach, std::path::PathBuf)| {
-        [
+    places.in_both(".codex", |reach, folder| {
+        vec![
             Site::hooks(reach, folder.join("hooks.json"), Syntax::JsonWithoutBom),
             Site::servers(reach, folder.join(CONFIG), Syntax::Toml, &["mcp_servers"]),
         ]
-    };
-    folders.into_iter().flat_map(in_folder).collect()
+    })
 }

@@ -7,10 +7,12 @@
 pub(super) mod json;
 mod lines;
 pub(super) mod toml;
+mod yaml;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 const BOM: char = '\u{feff}';
 
@@ -20,7 +22,13 @@ pub enum Syntax {
     Json,
     JsonWithoutBom,
     JsonWithComments,
+    Json5,
     Toml,
+    Yaml,
+    /// One entry a line, as in git's lists.
+    Lines,
+    /// Not settings but code, which is only ever written whole.
+    Script,
 }
 
 /// Something wrong at one place in a file. It quotes no value, since these files hold tokens.
@@ -33,7 +41,7 @@ pub struct Flaw {
 }
 
 impl Flaw {
-    fn at(text: &str, offset: usize, problem: impl ToString) -> Flaw {
+    pub(super) fn at(text: &str, offset: usize, problem: impl ToString) -> Flaw {
         let before = &text[..text.floor_char_boundary(offset)];
         let column = before[lines::start_of_line(before, before.len())..].chars().count() + 1;
         Flaw { line: before.matches('\n').count() + 1, column, problem: problem.to_string() }
@@ -47,7 +55,7 @@ pub struct Undo {
     /// The file existed with nothing in it, so it stays when it is empty again.
     was_blank: bool,
     /// Objects and arrays that were there and empty, so they stay too.
-    filled: Vec<json::Filled>,
+    filled: Vec<Filled>,
     /// Whether the file had each top-level key that the agent requires.
     had_key: BTreeMap<String, bool>,
 }
@@ -57,12 +65,13 @@ pub struct Document {
     /// Without the byte-order mark.
     text: String,
     has_bom: bool,
+    syntax: Syntax,
     undo: Undo,
 }
 
 impl Document {
     /// `bytes` is `None` for a file that does not exist.
-    pub fn open(bytes: Option<&[u8]>, undo: Undo) -> Result<Document, Flaw> {
+    pub fn open(bytes: Option<&[u8]>, syntax: Syntax, undo: Undo) -> Result<Document, Flaw> {
         let whole = str::from_utf8(bytes.unwrap_or_default()).map_err(|error| {
             let lossy = String::from_utf8_lossy(bytes.unwrap_or_default());
             Flaw::at(&lossy, error.valid_up_to(), "the file must be saved as UTF-8")
@@ -73,7 +82,7 @@ impl Document {
         } else {
             undo
         };
-        Ok(Document { text, has_bom: whole.starts_with(BOM), undo })
+        Ok(Document { text, has_bom: whole.starts_with(BOM), syntax, undo })
     }
 
     /// The file's content, or `None` when there should be no file, and what a later edit must be given.
@@ -88,16 +97,64 @@ impl Document {
         (Some(self.text), self.undo)
     }
 
-    /// What would make an agent that expects `syntax` ignore this file, although ctx can edit it.
-    pub fn objection(&self, syntax: Syntax) -> Option<Flaw> {
-        match syntax {
+    /// What would make an agent ignore this file, although ctx can edit it.
+    pub fn objection(&self) -> Option<Flaw> {
+        match self.syntax {
             Syntax::JsonWithoutBom if self.has_bom => {
                 Some(Flaw::at("", 0, "a byte-order mark is not allowed"))
             }
             Syntax::Json | Syntax::JsonWithoutBom => json::check_plain(&self.text).err(),
-            Syntax::JsonWithComments | Syntax::Toml => None,
+            _ => None,
         }
     }
+
+    pub(super) fn whole(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn replace_whole(&mut self, text: String) {
+        self.text = text;
+    }
+}
+
+/// An empty collection, as it was written before something was put in it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Filled {
+    path: Vec<Step>,
+    text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Step {
+    Key(String),
+    Index(usize),
+}
+
+pub fn path(keys: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Step> {
+    keys.into_iter().map(|key| Step::Key(key.as_ref().to_owned())).collect()
+}
+
+/// `value` inside the objects and arrays that `path` names.
+fn wrap(path: &[Step], value: Value) -> Value {
+    path.iter().rev().fold(value, |inner, step| match step {
+        Step::Key(key) => json!({ key: inner }),
+        Step::Index(_) => json!([inner]),
+    })
+}
+
+/// The value at `path` in a JSON or YAML file.
+pub fn get(document: &Document, path: &[Step]) -> Result<Option<Value>, Flaw> {
+    if document.syntax == Syntax::Yaml { yaml::get(document, path) } else { json::get(document, path) }
+}
+
+pub fn set(document: &mut Document, path: &[Step], value: Value) -> Result<(), Flaw> {
+    let set = if document.syntax == Syntax::Yaml { yaml::set } else { json::set };
+    set(document, path, value)
+}
+
+pub fn remove(document: &mut Document, path: &[Step]) -> Result<(), Flaw> {
+    if document.syntax == Syntax::Yaml { yaml::remove(document, path) } else { json::remove(document, path) }
 }
 
 /// The keys that lead to `name` under `parent`.
@@ -108,7 +165,7 @@ pub(super) fn joined<'a>(parent: &'a [String], name: &'a str) -> Vec<&'a str> {
 #[cfg(test)]
 impl Document {
     pub(super) fn of(text: &str) -> Document {
-        Document::open(Some(text.as_bytes()), Undo::default()).unwrap()
+        Document::open(Some(text.as_bytes()), Syntax::JsonWithComments, Undo::default()).unwrap()
     }
 
     pub(super) fn text(&self) -> Option<String> {

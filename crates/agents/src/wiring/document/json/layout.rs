@@ -8,8 +8,8 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use serde_json::Value;
 
-use super::tree::{Step, members};
-use crate::wiring::document::lines;
+use super::tree::members;
+use crate::wiring::document::{Step, lines};
 
 /// The indentation of `serde_json`'s pretty form, and of a file that shows no other.
 const TWO_SPACES: &str = "  ";

@@ -7,21 +7,12 @@ use std::ops::Range;
 
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::layout::{Gap, Style};
 pub(super) use self::tree::check_plain;
-pub use self::tree::{Step, path};
 use self::tree::{descend, members, span};
-use super::{Document, Flaw, lines};
-
-/// An empty object or array, as it was written before something was put in it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Filled {
-    path: Vec<Step>,
-    text: String,
-}
+use super::{Document, Filled, Flaw, Step, lines, path, wrap};
 
 /// A range of the text and what replaces it.
 type Splice = (Range<usize>, String);
@@ -35,7 +26,7 @@ fn apply(document: &mut Document, mut splices: Vec<Splice>) {
 
 pub fn get(document: &Document, path: &[Step]) -> Result<Option<Value>, Flaw> {
     let source = tree::readable(&document.text);
-    let Some(root) = tree::parse(&source)? else { return Ok(None) };
+    let Some(root) = tree::parse(&source, document.syntax)? else { return Ok(None) };
     let (node, depth) = descend(&source, &root, path)?;
     Ok((depth == path.len()).then(|| node.clone().into()))
 }
@@ -43,7 +34,7 @@ pub fn get(document: &Document, path: &[Step]) -> Result<Option<Value>, Flaw> {
 /// Replaces the value at `path`, or adds it last in its parent, with any parents that are missing.
 pub fn set(document: &mut Document, path: &[Step], value: Value) -> Result<(), Flaw> {
     let source = tree::readable(&document.text);
-    let Some(root) = tree::parse(&source)? else {
+    let Some(root) = tree::parse(&source, document.syntax)? else {
         let content = Style::of(&source, None).render(&wrap(path, value), "");
         document.text.insert_str(0, &(content + lines::newline(&source)));
         return Ok(());
@@ -66,14 +57,6 @@ pub fn set(document: &mut Document, path: &[Step], value: Value) -> Result<(), F
     document.undo.filled.retain(|filled| !filled.path.starts_with(made));
     apply(document, splices);
     Ok(())
-}
-
-/// `value` inside the objects and arrays that `path` names.
-fn wrap(path: &[Step], value: Value) -> Value {
-    path.iter().rev().fold(value, |inner, step| match step {
-        Step::Key(key) => json!({ key: inner }),
-        Step::Index(_) => json!([inner]),
-    })
 }
 
 fn append(text: &str, style: &Style, parent: &Node, step: &Step, value: &Value) -> Vec<Splice> {
@@ -100,7 +83,7 @@ fn append(text: &str, style: &Style, parent: &Node, step: &Step, value: &Value) 
 /// Removes the value at `path`, and each parent that holds nothing else and was not there before.
 pub fn remove(document: &mut Document, path: &[Step]) -> Result<(), Flaw> {
     let source = tree::readable(&document.text);
-    let Some(root) = tree::parse(&source)? else { return Ok(()) };
+    let Some(root) = tree::parse(&source, document.syntax)? else { return Ok(()) };
     let (node, depth) = descend(&source, &root, path)?;
     if depth < path.len() {
         return Ok(());

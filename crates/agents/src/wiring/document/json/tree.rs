@@ -5,20 +5,9 @@ use std::ops::Range;
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
-use serde::{Deserialize, Serialize};
 
-use crate::wiring::Flaw;
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Step {
-    Key(String),
-    Index(usize),
-}
-
-pub fn path(keys: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Step> {
-    keys.into_iter().map(|key| Step::Key(key.as_ref().to_owned())).collect()
-}
+use crate::wiring::document::Step;
+use crate::wiring::{Flaw, Syntax};
 
 const PLAIN: ParseOptions = ParseOptions {
     allow_comments: false,
@@ -36,8 +25,9 @@ const WITH_COMMENTS: ParseOptions =
     ParseOptions { allow_comments: true, allow_trailing_commas: true, ..PLAIN };
 
 /// `None` when the text holds no value.
-pub fn parse(text: &str) -> Result<Option<Node<'_>>, Flaw> {
-    parse_with(text, &WITH_COMMENTS)
+pub fn parse(text: &str, syntax: Syntax) -> Result<Option<Node<'_>>, Flaw> {
+    let json5 = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    parse_with(text, if syntax == Syntax::Json5 { &json5 } else { &WITH_COMMENTS })
 }
 
 pub fn check_plain(text: &str) -> Result<(), Flaw> {
