@@ -1,15 +1,18 @@
 #!/bin/bash
-# Usage: AGENT_LAB=DIR run.sh CTX [PATTERN]
+# Usage: AGENT_LAB=DIR run.sh [--all] CTX [PATTERN]
 # Runs the suite against the binary CTX, with an empty environment, a private /tmp and a network
 # that holds only loopback. Every process ends with the suite. PATTERN picks tests by name.
+# --all adds the agents that CI does not run.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 
 if [ "${1:-}" != --inside ]; then
-  ctx=$(realpath "${1:?usage: AGENT_LAB=DIR run.sh CTX [PATTERN]}")
+  all=
+  if [ "${1:-}" = --all ]; then all=1 && shift; fi
+  ctx=$(realpath "${1:?usage: AGENT_LAB=DIR run.sh [--all] CTX [PATTERN]}")
   agents=$(realpath "${AGENT_LAB:?set AGENT_LAB to the folder given to install.sh}")
   python=$(realpath "${AGENT_LAB_PYTHON:-$agents/python}")
-  exec env -i PATH="/usr/bin:/bin:/usr/sbin:/sbin" LANG=C.UTF-8 \
+  exec env -i PATH="/usr/bin:/bin:/usr/sbin:/sbin" LANG=C.UTF-8 ALL_AGENTS="$all" \
     unshare --map-root-user --net --mount --pid --fork --mount-proc --kill-child \
     "$here/run.sh" --inside "$ctx" "$agents" "$python" "$(node -p process.execPath)" "${2:-}"
 fi
@@ -27,8 +30,17 @@ bind 5 "$python"
 # Node gets a folder to itself, since its own may hold this machine's agents or ctx.
 mkdir /tmp/ctx-under-test /tmp/node
 install /dev/fd/6 /tmp/ctx-under-test/ctx
-touch /tmp/node/node
-mount --no-canonicalize --bind "/proc/$$/fd/7" /tmp/node/node
+if [ -e "$node" ]; then
+  # A link, since some builds find their libraries beside the program.
+  ln -s "$node" /tmp/node/node
+else
+  touch /tmp/node/node
+  mount --no-canonicalize --bind "/proc/$$/fd/7" /tmp/node/node
+fi
+# The same goes for the agents that have a Python of their own.
+for agent in hermes aider; do
+  if [ -e "$agents/$agent/bin/$agent" ]; then ln -s "$agents/$agent/bin/$agent" /tmp/node; fi
+done
 exec 3<&- 4<&- 5<&- 6<&- 7<&-
 
 export CTX=/tmp/ctx-under-test/ctx AGENT_PATH=$agents/node_modules/.bin:/tmp/node

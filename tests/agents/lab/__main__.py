@@ -9,7 +9,7 @@ def main(pattern: str) -> int:
     loader.testNamePatterns = [f"*{pattern}*"]
     result = unittest.TextTestRunner(sys.stdout, verbosity=2).run(loader.discover("."))
     failed = len({test.id() for test, _ in result.failures + result.errors})
-    passed = result.testsRun - failed
+    passed = result.testsRun - len(result.skipped) - failed
     print(f"{passed} passed, {failed} failed")
     return 0 if passed and not failed else 1
 

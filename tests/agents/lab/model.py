@@ -1,11 +1,11 @@
-"""A scripted model that speaks Anthropic's Messages API and OpenAI's Responses API on loopback."""
+"""A scripted model on loopback. It speaks the APIs of Anthropic and Gemini, and both of OpenAI's."""
 
 import json
 import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
@@ -27,7 +27,7 @@ def new_id(prefix: str) -> str:
     return f"{prefix}_{uuid.uuid4().hex[:24]}"
 
 
-def messages_events(reply: Reply, model: str) -> Iterator[Json]:
+def messages_events(reply: Reply, request: Json) -> Iterator[Json]:
     block: Json
     if isinstance(reply, Call):
         block = {"type": "tool_use", "id": new_id("toolu"), "name": f"mcp__ctx__{reply.tool}", "input": {}}
@@ -38,7 +38,7 @@ def messages_events(reply: Reply, model: str) -> Iterator[Json]:
         delta = {"type": "text_delta", "text": reply}
         reason = "end_turn"
     usage = {"input_tokens": 100, "output_tokens": 20}
-    message = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": model}
+    message = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": request["model"]}
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
@@ -47,7 +47,7 @@ def messages_events(reply: Reply, model: str) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
-def responses_events(reply: Reply, model: str) -> Iterator[Json]:
+def responses_events(reply: Reply, request: Json) -> Iterator[Json]:
     item: Json
     if isinstance(reply, Call):
         # Codex's default models call tools from JavaScript.
@@ -56,11 +56,59 @@ def responses_events(reply: Reply, model: str) -> Iterator[Json]:
     else:
         content = [{"type": "output_text", "text": reply}]
         item = {"type": "message", "role": "assistant", "phase": "final_answer", "content": content}
-    response = {"id": new_id("resp"), "model": model}
+    response = {"id": new_id("resp"), "model": request["model"]}
     usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
     yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "output_index": 0, "item": {"id": new_id("item"), **item}}
     yield {"type": "response.completed", "response": {**response, "usage": usage}}
+
+
+def offered_call(call: Call, request: Json) -> tuple[str, Json]:
+    """The call under the name that the request gives the tool, since each agent adds its own prefix."""
+    tools = [tool for entry in request["tools"] for tool in entry.get("functionDeclarations", [entry])]
+    names = [tool.get("function", tool).get("name", "") for tool in tools]
+    name = next((name for name in names if name.endswith(call.tool)), None)
+    if name is None and "tool_call" in names:
+        # OpenClaw offers MCP tools through one of its own.
+        return "tool_call", {"id": f"ctx__{call.tool}", "args": call.arguments}
+    return name or call.tool, call.arguments
+
+
+def gemini_events(reply: Reply, request: Json) -> Iterator[Json]:
+    part: Json = {"text": reply}
+    if isinstance(reply, Call):
+        name, arguments = offered_call(reply, request)
+        part = {"functionCall": {"name": name, "args": arguments}}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield {"candidates": [candidate], "usageMetadata": usage}
+
+
+def chat_events(reply: Reply, request: Json) -> Iterator[Json]:
+    message: Json = {"role": "assistant", "content": reply}
+    reason = "stop"
+    if isinstance(reply, Call):
+        name, arguments = offered_call(reply, request)
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}
+        message, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+    head = {"id": new_id("chat"), "created": 1, "model": request["model"], "object": "chat.completion.chunk"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    end: Json = {"message": message}
+    if request.get("stream"):
+        yield {**head, "choices": [{"index": 0, "delta": message, "finish_reason": None}]}
+        end = {"delta": {}}
+    yield {**head, "choices": [{"index": 0, "finish_reason": reason, **end}], "usage": usage}
+
+
+# By how the route ends.
+APIS = {
+    "/v1/messages": messages_events,
+    "/v1/responses": responses_events,
+    "/v1/chat/completions": chat_events,
+    ":streamGenerateContent": gemini_events,
+    ":generateContent": gemini_events,
+}
 
 
 def is_part_of_the_turn(request: Json) -> bool:
@@ -75,32 +123,41 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         route = self.path.split("?")[0]
-        events = {"/v1/messages": messages_events, "/v1/responses": responses_events}.get(route)
-        if events is None:
+        api = next((api for ending, api in APIS.items() if route.endswith(ending)), None)
+        if api is None:
             self.send_error(404)
             return
+        events = list(api(self.server.answer(request), request))
+        is_stream = request.get("stream") or ":stream" in route
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.end_headers()
-        for event in events(self.server.answer(request), request["model"]):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        if not is_stream:
+            self.wfile.write(json.dumps(events[-1]).encode())
+            return
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if api is chat_events:
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, format: str, *args: object) -> None:
         """Keeps the access log out of the test report."""
 
 
-class Model(HTTPServer):
+class Model(ThreadingHTTPServer):
     """Gives each reply once, in order, and keeps the requests of the turn."""
 
-    def __init__(self, replies: Sequence[Reply]) -> None:
+    def __init__(self, replies: Sequence[Reply], offers_tools: bool = True) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
+        self.offers_tools = offers_tools
         self.replies = list(replies)
         self.requests: list[Json] = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def answer(self, request: Json) -> Reply:
-        if not is_part_of_the_turn(request):
+        if self.offers_tools and not is_part_of_the_turn(request):
             return "OK"
         self.requests.append(request)
         return self.replies.pop(0) if self.replies else "The script has ended."

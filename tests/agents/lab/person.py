@@ -68,8 +68,11 @@ class Person:
         self.run("git", "worktree", "add", path)
         return path
 
+    def hooks(self, agent: str) -> Any:
+        return json.loads(self.ctx("hooks", "status", "--tool", agent, "--json"))[0]
+
     def hook_state(self, agent: str) -> Any:
-        return json.loads(self.ctx("hooks", "status", "--tool", agent, "--json"))[0]["state"]
+        return self.hooks(agent)["state"]
 
     def captured(self) -> list[tuple[str, str, str]]:
         """The agent, prompt and reply of every pending turn, sorted."""
