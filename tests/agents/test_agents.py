@@ -9,7 +9,7 @@ from lab.model import Call
 from lab.person import Person
 
 # A shell would run parts of this, and JSON and `opencode run` escape others.
-PROMPT = "Is \"half up\" right for $(touch pwned) `touch pwned`, l'été ☕?"
+PROMPT = 'Is "half up" right for $(touch pwned) `touch pwned`, l\'été ☕?'
 REPLY = "It is; $(touch pwned) changes nothing."
 PAGE = "Round half to even."
 WRITE = Call("ctx_write_page", {"slug": "rounding", "type": "concept", "body": PAGE})

@@ -48,7 +48,9 @@ def gemini(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None
     )
     with Model(replies) as model:
         command = ["gemini", "-m", "gemini-2.5-pro", "--yolo", "-p", prompt]
-        return take_turn(person, model, command, cwd, GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=model.url)
+        return take_turn(
+            person, model, command, cwd, GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=model.url
+        )
 
 
 def opencode(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
