@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, export, history, ingest, init, mcp, pages, server, sessions, sync, team,
-    threads, wiring,
+    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, server, sessions, sync,
+    team, threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -70,6 +70,8 @@ enum Command {
     Hooks(wiring::Action),
     /// Serve MCP on stdin and stdout or over HTTP, or install, remove or check that server
     Mcp(mcp::Mcp),
+    /// Check whether anything is being captured, and say how to mend what is not
+    Doctor(doctor::Doctor),
     /// Remove ctx from every agent's settings for this project
     Detach(wiring::Detach),
     /// Run the team server
@@ -105,6 +107,7 @@ impl Cli {
             Command::Capture(command) => command.run(&context),
             Command::Hooks(action) => action.run_for_hooks(&context),
             Command::Mcp(command) => command.run(&context),
+            Command::Doctor(command) => command.run(&context),
             Command::Detach(command) => command.run(&context),
             Command::Serve(command) => command.run(),
             Command::Admin(command) => command.run(),

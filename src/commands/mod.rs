@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod capture;
+pub mod doctor;
 pub mod export;
 pub mod history;
 pub mod ingest;

@@ -160,7 +160,7 @@ fn install(wiring: &Wiring, agents: &[Agent], parts: &[Part], scope: Scope) -> R
         say!("No agent found on PATH or in your home folder, so none was set up.");
         say!("Install one and run this again, or name one ({}):", agent_ids());
         let flag = if scope == Scope::Shared { " --shared" } else { "" };
-        parts.iter().for_each(|&part| say!("  ctx {} install --tool AGENT{flag}", subcommand(part)));
+        parts.iter().for_each(|&part| say!("  ctx {} install --tool AGENT{flag}", part.subcommand()));
         return Ok(ExitCode::SUCCESS);
     }
     let changes = wiring.install(agents, parts, scope)?;
@@ -195,13 +195,6 @@ fn scope(shared: bool) -> Scope {
 
 fn agent_ids() -> String {
     Agent::ALL.map(Agent::id).join(", ")
-}
-
-fn subcommand(part: Part) -> &'static str {
-    match part {
-        Part::Hooks => "hooks",
-        Part::Mcp => "mcp",
-    }
 }
 
 /// A path from the project's folder, or from the home folder, where it lies under one.

@@ -1,5 +1,6 @@
 """Every agent runs what ctx wired for it, and ctx reads back what the agent wrote."""
 
+import json
 import os
 import unittest
 
@@ -29,6 +30,21 @@ class Case(unittest.TestCase):
         hooks = person.hooks(name)
         self.assertEqual((hooks["state"], hooks["last_error"]), ("wired", None))
         self.assertIsNotNone(hooks["last_fired"])
+        (read,) = self.read_back(person, name)
+        self.assertIn("ctx_write_page", " ".join(read["tools"]))
+
+    def read_back(self, person, name):
+        """The turns of the only session, in which `ctx doctor` must find nothing strange."""
+        (session,) = json.loads(person.ctx("sessions", "list", "--json"))
+        self.assertEqual(session["agent"], name)
+        turns = json.loads(person.ctx("sessions", "show", session["id"], "--json"))["turns"]
+        self.assertEqual([(turn["user"], turn["assistant"]) for turn in turns], [(PROMPT, REPLY)])
+        # The exit code also counts the other agents, some of which await approval.
+        diagnosis = json.loads(person.run("sh", "-c", "ctx doctor --json || true"))
+        (health,) = (agent for agent in diagnosis["agents"] if agent["agent"] == name)
+        self.assertEqual((health["sessions"], health["not_understood"]), (1, 0))
+        self.assertEqual([problem for problem in diagnosis["problems"] if problem["subject"] == name], [])
+        return turns
 
 
 class Personal(Case):
@@ -57,7 +73,7 @@ class Personal(Case):
 
     @on_demand
     def test_openclaw(self):
-        self.check(others.openclaw)
+        self.check(others.openclaw, buffers=False)
 
     @on_demand
     def test_pi(self):
@@ -66,6 +82,13 @@ class Personal(Case):
     @on_demand
     def test_copilot(self):
         self.check(others.copilot, buffers=False)
+
+    @on_demand
+    def test_aider_which_has_nothing_to_wire(self):
+        person = Person("author")
+        self.assertIn("neither hooks nor MCP", person.ctx("init"))
+        others.aider(person, PROMPT, REPLY, cwd=person.project / "src")
+        self.read_back(person, "aider")
 
 
 class Shared(Case):

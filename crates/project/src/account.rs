@@ -72,7 +72,7 @@ pub fn usual_server(environment: &Environment, layout: Option<&Layout>) -> Resul
     Ok(url.ok_or(Error::NotConfigured("no server is set"))?.parse()?)
 }
 
-fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
+pub(crate) fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
     if login.token.starts_with(INVITE_PREFIX) {
         return Err(Error::NotAToken(
             "it is an invite key; log in with your own token, then run `ctx join KEY`",

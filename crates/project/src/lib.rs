@@ -5,6 +5,7 @@ pub mod capture;
 pub mod contract;
 pub mod describe;
 pub mod distill;
+pub mod doctor;
 pub mod drift;
 mod error;
 pub mod export;

@@ -49,6 +49,11 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace().during("write", path)
 }
 
+/// Makes a file in `folder` and takes it away again.
+pub fn check_writable(folder: &Path) -> Result<()> {
+    tempfile::tempfile_in(folder).map(drop).during("write in", folder)
+}
+
 /// A temporary file beside `target` that holds `bytes` and has the target's mode.
 pub(crate) fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut staged =

@@ -6,7 +6,7 @@ use anyhow::Result;
 use ctx_agents::wiring::{Part, Profile, Reach};
 use ctx_project::wiring::{Change, KeptBecause, Outcome, State, Wiring};
 
-use super::{short, status, subcommand};
+use super::{short, status};
 use crate::output::{self, say};
 
 /// Prints the changes under their agents. The exit code remembers any that failed.
@@ -52,7 +52,7 @@ pub fn print_steps_after_install(wiring: &Wiring, changes: &[Change]) -> Result<
             let here = now.locations.iter().filter(|location| location.file == change.file);
             steps.extend(here.filter_map(|location| status::about_ignored_file(wiring, now.agent, location)));
             if now.state == State::NeedsApproval {
-                steps.push(status::about_approval(now.agent, change.part));
+                steps.push(now.approval_advice(change.part));
             }
         }
         if change.part == Part::Mcp && is_edit(change) {
@@ -75,7 +75,7 @@ pub fn print_steps_after_uninstall(wiring: &Wiring, changes: &[Change]) {
             Ok(Outcome::Kept(KeptBecause::Committed)) => steps.push(format!(
                 "To remove the {} for the whole team, run `ctx {} uninstall --shared`.",
                 change.part,
-                subcommand(change.part)
+                change.part.subcommand()
             )),
             Ok(Outcome::Kept(KeptBecause::UsedBy(_)))
                 if change.part == Part::Mcp && wiring.layout().store().is_dir() =>

@@ -2,11 +2,11 @@
 
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::Approval;
-use ctx_agents::wiring::{Part, Profile, Reach};
+use ctx_agents::wiring::{Part, Reach};
 use ctx_project::wiring::{Entry, Location, Runs, State, Status, Wiring};
 use jiff::Timestamp;
 
-use super::{short, subcommand};
+use super::short;
 use crate::commands::capture::age;
 use crate::output::{self, BAD, GOOD, NOTICE, say};
 
@@ -53,23 +53,22 @@ pub fn print(wiring: &Wiring, part: Part, status: &Status) {
     let mut steps: Vec<_> =
         locations.iter().filter_map(|at| about_ignored_file(wiring, *agent, at)).collect();
     match state {
-        State::NeedsApproval => steps.push(about_approval(*agent, part)),
+        State::NeedsApproval => steps.push(status.approval_advice(part)),
         State::Wired | State::Unsupported => {}
         State::NotWired if !installed => {}
         _ if !steps.is_empty() => {}
-        _ => steps.push(format!("Run `ctx {} install --tool {}`.", subcommand(part), agent.id())),
+        _ => steps.push(format!("Run `ctx {} install --tool {}`.", part.subcommand(), agent.id())),
     }
     steps.iter().for_each(|step| say!("  {step}"));
 }
 
 fn describe(entry: &Entry) -> String {
     let remark = match (entry.runs, entry.approval) {
-        (Runs::Nothing, _) => "no such program",
-        (Runs::AnotherTool, _) => "runs another tool, not this ctx",
+        (Runs::Nothing | Runs::AnotherTool, _) => entry.runs.in_words(),
         (_, Some(Approval::NotApproved)) => "not approved",
         (_, Some(Approval::Changed)) => "changed since it was approved",
         (_, Some(Approval::Disabled)) => "switched off",
-        (Runs::AnotherCopy, _) => "runs another copy of ctx",
+        (Runs::AnotherCopy, _) => entry.runs.in_words(),
         (Runs::ThisProgram, Some(Approval::Approved)) => "approved",
         (Runs::ThisProgram, None) => return entry.command.clone(),
     };
@@ -78,13 +77,6 @@ fn describe(entry: &Entry) -> String {
 
 pub fn ago(at: Timestamp) -> String {
     format!("{} ago", age(Timestamp::now().duration_since(at).as_mins()))
-}
-
-pub fn about_approval(agent: Agent, part: Part) -> String {
-    match &Profile::of(agent).hooks.consent {
-        Some(consent) if part == Part::Hooks => format!("{agent} {}", consent.advice),
-        _ => format!("{agent} has ctx's server switched off: set `enabled` to true in its entry."),
-    }
 }
 
 pub fn about_ignored_file(wiring: &Wiring, agent: Agent, location: &Location) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Setting agents up and undoing it. The real agents are run by the suite in `tests/agents`.
 
+mod doctor;
 mod files;
 mod others;
 mod personal;

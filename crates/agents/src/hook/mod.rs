@@ -37,8 +37,8 @@ pub enum EventKind {
     Unnamed,
     /// `superseded` means that the process lives on under another session id.
     SessionEnd { superseded: bool },
-    /// The hook works, and has nothing to record. Copilot gives it no reply, and writes its transcript only
-    /// afterwards, so its turns are read from there later.
+    /// The hook works, and leaves the turn to be read from the agent's store. Copilot gives its hooks no
+    /// reply, and only OpenClaw's store tells a person at this machine from a private chat.
     SignOfLife,
 }
 

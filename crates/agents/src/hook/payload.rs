@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 
 use super::hermes::HermesPayload;
 use super::{Caller, Event, EventKind};
+use crate::sessions::{typed_in_gemini, typed_in_opencode};
 use crate::transcript::Opener;
 use crate::{Agent, jsonl};
 
@@ -90,14 +91,18 @@ impl ClaudePayload {
             return None;
         }
         let (name, mut prompt, mut reply) = (self.hook_event_name, self.prompt, self.last_assistant_message);
-        if agent == Agent::Gemini {
-            prompt = prompt.map(|prompt| typed_in_gemini(&prompt).to_owned());
-            reply = reply.filter(|reply| reply != GEMINI_NO_REPLY);
+        match agent {
+            Agent::Gemini => {
+                prompt = prompt.as_deref().map(typed_in_gemini);
+                reply = reply.filter(|reply| reply != GEMINI_NO_REPLY);
+            }
+            Agent::OpenCode => prompt = prompt.map(|prompt| typed_in_opencode(prompt.trim())),
+            _ => {}
         }
         let superseded = matches!(self.reason.as_deref(), Some("clear" | "resume"));
         Some(Event {
             agent,
-            kind: if agent == Agent::Copilot {
+            kind: if matches!(agent, Agent::Copilot | Agent::OpenClaw) {
                 EventKind::SignOfLife
             } else {
                 kind(name, prompt, reply, superseded)?
@@ -112,13 +117,6 @@ impl ClaudePayload {
 }
 
 const GEMINI_NO_REPLY: &str = "[no response text]";
-
-/// Gemini CLI puts what hooks injected before a prompt, and the files that it names with `@` after it.
-fn typed_in_gemini(prompt: &str) -> &str {
-    let typed = prompt.split_once("--- Content from referenced files ---").map_or(prompt, |(typed, _)| typed);
-    let injected = typed.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    injected.map_or(typed, |(_, typed)| typed)
-}
 
 #[derive(Deserialize, Default)]
 struct CursorPayload {

@@ -31,6 +31,9 @@ mod turn;
 use std::io;
 
 pub use bookmark::Bookmark;
+pub(crate) use gemini::typed_words as typed_in_gemini;
+pub(crate) use hermes::typed as typed_in_hermes;
+pub(crate) use opencode::unquoted as typed_in_opencode;
 pub use recorder::{Event, Recorder};
 pub use search::{ProjectFolders, Search, files_in, slug};
 pub use source::{Source, Stamp};

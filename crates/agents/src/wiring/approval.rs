@@ -33,6 +33,8 @@ pub struct Consent {
     pub of: fn(&Evidence, &Hook) -> Approval,
     /// What the user must do to give it.
     pub advice: &'static str,
+    /// Otherwise hooks run unless a setting stops them, and none is called approved.
+    pub is_asked_for: bool,
     /// Editing a hook's command voids its approval.
     pub covers_command: bool,
     /// So does moving the hook within its list.

@@ -114,6 +114,14 @@ pub enum Part {
 
 impl Part {
     pub const ALL: [Part; 2] = [Part::Hooks, Part::Mcp];
+
+    /// The word after `ctx` in the commands for this part.
+    pub fn subcommand(self) -> &'static str {
+        match self {
+            Part::Hooks => "hooks",
+            Part::Mcp => "mcp",
+        }
+    }
 }
 
 impl fmt::Display for Part {

@@ -126,7 +126,8 @@ impl<'a> AgentWiring<'a> {
     pub fn approval(&self, site: &Site, hook: &Hook) -> Option<Approval> {
         let open = |file: &Path, syntax| ConfigFile::at(file, syntax).inspect(|it| Ok(it.clone())).ok();
         let evidence = Evidence { places: &self.places, site, open: &open, is_same };
-        Some((self.profile.hooks.consent.as_ref()?.of)(&evidence, hook))
+        let consent = self.profile.hooks.consent.as_ref()?;
+        Some((consent.of)(&evidence, hook)).filter(|it| consent.is_asked_for || *it != Approval::Approved)
     }
 
     pub fn log(&self) -> HookLog<'a> {

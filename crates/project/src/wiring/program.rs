@@ -12,7 +12,8 @@ use serde::Serialize;
 /// version instead would run whatever a cloned repository's settings name.
 const SIGNATURE: &[u8] = b"This program is ctx, from the package ctx-memory.";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// From best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Runs {
     ThisProgram,
@@ -23,6 +24,15 @@ pub enum Runs {
 }
 
 impl Runs {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Runs::ThisProgram => "runs this program",
+            Runs::AnotherCopy => "runs another copy of ctx",
+            Runs::AnotherTool => "runs another tool, not this ctx",
+            Runs::Nothing => "runs nothing: no such program",
+        }
+    }
+
     pub fn is_ctx(self) -> bool {
         matches!(self, Runs::ThisProgram | Runs::AnotherCopy)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::Approval;
-use ctx_agents::wiring::{Part, Reach, Site};
+use ctx_agents::wiring::{Part, Profile, Reach, Site};
 use ctx_store::HookFailure;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -24,6 +24,17 @@ pub struct Status {
     /// When a hook of this agent last ran in this project.
     pub last_fired: Option<Timestamp>,
     pub last_error: Option<HookFailure>,
+}
+
+impl Status {
+    /// What to do about [`State::NeedsApproval`].
+    pub fn approval_advice(&self, part: Part) -> String {
+        let agent = self.agent;
+        match &Profile::of(agent).hooks.consent {
+            Some(consent) if part == Part::Hooks => format!("{agent} {}", consent.advice),
+            _ => format!("{agent} has ctx's server switched off: set `enabled` to true in its entry."),
+        }
+    }
 }
 
 /// From best to worst.
@@ -59,6 +70,8 @@ pub struct Entry {
     pub name: String,
     pub command: String,
     pub runs: Runs,
+    /// The user has extended it, so installing leaves it alone.
+    pub is_customised: bool,
     /// Only for agents that ask the user to approve hooks, and for a server that is switched off.
     pub approval: Option<Approval>,
 }
@@ -108,6 +121,7 @@ impl AgentWiring<'_> {
                 file.inspect(|document| self.servers(document, site, &record.server_names(site)))?.ours;
             let entries = ours.into_iter().map(|server| Entry {
                 runs: runs(&server.command),
+                is_customised: false,
                 command: server.command_line(),
                 approval: server.is_switched_off().then_some(Approval::Disabled),
                 name: server.name,
@@ -120,6 +134,7 @@ impl AgentWiring<'_> {
             name: hook.event,
             command: hook.handler.command,
             runs: runs(&call.program),
+            is_customised: call.is_customised,
         });
         Ok(entries.collect())
     }

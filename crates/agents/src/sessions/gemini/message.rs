@@ -86,11 +86,14 @@ impl Message {
     }
 }
 
+/// A prompt without what hooks put before it, and the files named with `@` that come after it.
+pub fn typed_words(prompt: &str) -> String {
+    let text = without_blocks(prompt, "<hook_context>", "</hook_context>");
+    before(&text, ATTACHED_FILES).trim().to_owned()
+}
+
 fn typed(content: &Parts, shown: Option<&Parts>) -> Option<String> {
-    let words = |parts: &Parts| {
-        let text = without_blocks(&parts.text(), "<hook_context>", "</hook_context>");
-        before(&text, ATTACHED_FILES).trim().to_owned()
-    };
+    let words = |parts: &Parts| typed_words(&parts.text());
     let (sent, shown) = (words(content), shown.map(words));
     // When Gemini prods the model, it stores the person's last prompt as what was shown.
     let is_prod = sent == CONTINUE && shown.as_ref().is_some_and(|shown| *shown != sent);

@@ -15,6 +15,8 @@ use super::lookup::{folders_by_hash, folders_in, json_in, name_of, record_in};
 use super::text::Time;
 use super::{Parser, Recorder, Result, Search, Session, Source, files_in};
 
+pub use self::message::typed_words;
+
 pub const PARSER: Parser = Parser { find, parse };
 
 #[derive(Deserialize, Default)]

@@ -65,6 +65,20 @@ struct Outcome {
     exit_code: Option<i64>,
 }
 
+/// The person's words in a message in the user's role, or `None` if it is Hermes's own.
+pub fn typed(content: &str) -> Option<String> {
+    let mut text = content.trim();
+    while starts_with_any(text, NOTES) {
+        text = text.split_once("]\n\n")?.1;
+    }
+    if let Some((skill, body)) = text.strip_prefix(SKILL).and_then(|rest| rest.split_once('"')) {
+        let request = body.rsplit_once(SKILL_REQUEST).map_or("", |(_, request)| request);
+        return Some(format!("/{skill} {}", before(request, "\n\n[Runtime note:")));
+    }
+    let words = APPENDICES.iter().fold(text, |text, appendix| before(text, appendix));
+    (!starts_with_any(text, NOTICES)).then(|| words.trim_end().to_owned())
+}
+
 pub fn time(seconds: f64) -> Option<Timestamp> {
     Timestamp::from_millisecond((seconds * 1000.0) as i64).ok().filter(|_| seconds > 0.0)
 }
@@ -93,13 +107,13 @@ impl<'a> Message<'a> {
     }
 
     pub fn is_notice(&self) -> bool {
-        self.role == "user" && self.typed().is_none()
+        self.role == "user" && typed(&self.content).is_none()
     }
 
     /// The same for a copy, in which long results and arguments may have been cut.
     pub fn fingerprint(&self) -> u64 {
         match &*self.role {
-            "user" => fingerprint(self.typed()),
+            "user" => fingerprint(typed(&self.content)),
             "tool" if !self.answered_call.is_empty() => fingerprint(self.answered_call),
             _ => {
                 let calls: Vec<Call> = jsonl::parse(self.calls).unwrap_or_default();
@@ -111,7 +125,7 @@ impl<'a> Message<'a> {
     pub fn record(self, out: &mut Recorder) {
         out.at(time(self.seconds));
         match &*self.role {
-            "user" => out.prompt(&self.typed().unwrap_or_default(), None),
+            "user" => out.prompt(&typed(&self.content).unwrap_or_default(), None),
             "assistant" => {
                 let thought = self
                     .content
@@ -132,19 +146,6 @@ impl<'a> Message<'a> {
             "system" | "session_meta" => {}
             _ => out.not_understood(),
         }
-    }
-
-    fn typed(&self) -> Option<String> {
-        let mut text = self.content.trim();
-        while starts_with_any(text, NOTES) {
-            text = text.split_once("]\n\n")?.1;
-        }
-        if let Some((skill, body)) = text.strip_prefix(SKILL).and_then(|rest| rest.split_once('"')) {
-            let request = body.rsplit_once(SKILL_REQUEST).map_or("", |(_, request)| request);
-            return Some(format!("/{skill} {}", before(request, "\n\n[Runtime note:")));
-        }
-        let words = APPENDICES.iter().fold(text, |text, appendix| before(text, appendix));
-        (!starts_with_any(text, NOTICES)).then(|| words.trim_end().to_owned())
     }
 }
 

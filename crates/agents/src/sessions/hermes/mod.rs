@@ -20,6 +20,8 @@ use super::sqlite::open_read_only;
 use super::{Error, Parser, Recorder, Result, Search, Session, Source, Stamp};
 use crate::jsonl;
 
+pub use self::message::typed;
+
 pub const PARSER: Parser = Parser { find, parse };
 
 const SESSION_COLUMNS: &[&str] = &[

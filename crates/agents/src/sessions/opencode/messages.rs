@@ -166,7 +166,7 @@ impl Conversation {
 }
 
 /// `opencode run` puts an argument that has a space in quotes, and escapes the quotes in it.
-fn unquoted(text: &str) -> String {
+pub fn unquoted(text: &str) -> String {
     let inside = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let inside = inside.filter(|inside| inside.contains(' ') && !inside.replace("\\\"", "").contains('"'));
     inside.map_or_else(|| text.to_owned(), |inside| inside.replace("\\\"", "\""))

@@ -10,6 +10,8 @@ mod messages;
 use super::lookup::name_of;
 use super::{Parser, Recorder, Result, Search, Source, files_in};
 
+pub use self::messages::unquoted;
+
 pub const PARSER: Parser = Parser { find, parse };
 
 fn find(search: &Search, found: &mut Vec<Source>) -> Result<()> {

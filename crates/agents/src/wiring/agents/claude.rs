@@ -1,7 +1,9 @@
 //! Claude Code loads the main checkout's local settings in every subfolder and linked worktree.
 
+use crate::wiring::approval::{Approval, Consent, Evidence};
+use crate::wiring::hooks::Hook;
 use crate::wiring::profile::portable;
-use crate::wiring::{HookLayout, HookStyle, Places, Profile, Reach, ServerStyle, Site, Syntax};
+use crate::wiring::{HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site, Syntax};
 
 pub static PROFILE: Profile = Profile {
     programs: &["claude"],
@@ -14,7 +16,13 @@ pub static PROFILE: Profile = Profile {
         timeout: 10,
         layout: HookLayout::Grouped,
         merges_equal_commands: true,
-        consent: None,
+        consent: Some(Consent {
+            of: approval,
+            advice: "runs no hook while `disableAllHooks` is on: take it out of its settings.",
+            is_asked_for: false,
+            covers_command: false,
+            covers_position: false,
+        }),
     },
     servers: ServerStyle {
         advice: |reach| {
@@ -41,4 +49,14 @@ fn sites(places: &Places) -> Vec<Site> {
         in_state(Reach::User, &["mcpServers"]),
         Site::servers(Reach::Shared, places.project.join(".mcp.json"), Syntax::Json, &["mcpServers"]),
     ]
+}
+
+/// The narrowest settings that have the switch decide.
+fn approval(evidence: &Evidence, _: &Hook) -> Approval {
+    let sites = sites(evidence.places);
+    let switch = [Reach::Repository, Reach::Shared, Reach::User].into_iter().find_map(|reach| {
+        let site = sites.iter().find(|site| site.part == Part::Hooks && site.reach == reach)?;
+        evidence.settings(&site.file, site.syntax)["disableAllHooks"].as_bool()
+    });
+    if switch == Some(true) { Approval::Disabled } else { Approval::Approved }
 }

@@ -25,6 +25,7 @@ pub static PROFILE: Profile = Profile {
         consent: Some(Consent {
             of: super::codex_approvals::approval,
             advice: "skips hooks until you approve them: start it, and accept ctx's when it asks or in /hooks.",
+            is_asked_for: true,
             covers_command: true,
             covers_position: true,
         }),

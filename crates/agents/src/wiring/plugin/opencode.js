@@ -1,15 +1,9 @@
-// `opencode run` puts quotes around each argument that has a space.
-function asTyped(text) {
-  const quoted = process.argv.includes("run") && /^"((?:[^"\\]|\\.)* (?:[^"\\]|\\.)*)"$/s.exec(text.trim());
-  return quoted ? quoted[1].replaceAll('\\"', '"') : text;
-}
-
 export const CtxMemory = async ({ client, directory }) => {
   // The turn that is under way in each session.
   const open = new Map();
   return {
     "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
-      const prompt = asTyped(textOf(parts.filter((part) => !part.synthetic && !part.ignored)));
+      const prompt = textOf(parts.filter((part) => !part.synthetic && !part.ignored));
       // A session with a parent is a subagent's, whose prompts no person wrote.
       if (!prompt || (await client.session.get({ path: { id: sessionID } })).data?.parentID) return;
       const turn = open.get(sessionID) ?? { session_id: sessionID, turn_id: message.id, cwd: directory, tools: [] };

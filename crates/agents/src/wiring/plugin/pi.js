@@ -1,3 +1,13 @@
+// The end of a turn, from a list of messages that finishes with it.
+function ending(messages) {
+  const turn = messages.slice(messages.findLastIndex((message) => message.role === "user") + 1);
+  const replies = turn.filter((message) => message.role === "assistant").map((message) => message.content);
+  return {
+    last_assistant_message: replies.map(textOf).findLast((text) => text.trim()),
+    tools: replies.flat().filter((part) => part.type === "toolCall").map((part) => part.name),
+  };
+}
+
 export default function (pi) {
   const turnIn = ({ cwd, sessionManager }) => ({ session_id: sessionManager.getSessionId(), cwd });
   pi.on("input", guarded(({ text, source }, context) => {

@@ -16,13 +16,3 @@ const guarded = (handler) => async (...values) => {
 };
 
 const textOf = (parts) => parts.filter((part) => part.type === "text").map((part) => part.text).join("\n\n");
-
-// The end of a turn, from a list of messages that finishes with it.
-function ending(messages) {
-  const turn = messages.slice(messages.findLastIndex((message) => message.role === "user") + 1);
-  const replies = turn.filter((message) => message.role === "assistant").map((message) => message.content);
-  return {
-    last_assistant_message: replies.map(textOf).findLast((text) => text.trim()),
-    tools: replies.flat().filter((part) => part.type === "toolCall").map((part) => part.name),
-  };
-}
