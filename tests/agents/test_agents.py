@@ -31,7 +31,7 @@ class Case(unittest.TestCase):
         self.assertEqual((hooks["state"], hooks["last_error"]), ("wired", None))
         self.assertIsNotNone(hooks["last_fired"])
         (read,) = self.read_back(person, name)
-        self.assertIn("ctx_write_page", " ".join(read["tools"]))
+        self.assertRegex(" ".join(read["tools"]), "ctx_write_page|^tool_call$")  # The second is OpenClaw's.
 
     def read_back(self, person, name):
         """The turns of the only session, in which `ctx doctor` must find nothing strange."""
