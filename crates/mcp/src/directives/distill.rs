@@ -54,7 +54,7 @@ STEP 1 — call ctx_write_page with:
   slug:              \"{slug}\"   (a suggestion)
   tags:              {tags}   (those of the pages in this batch)
   reasoning_summary: the gist, on one line of at most 100 characters
-  body:              the TEMPLATE below, filled in from the BUFFER and from the current turn, which it lacks
+  body:              the TEMPLATE below, filled in from the BUFFER and from the current turn, which it may lack
 
 {TEMPLATE}
 

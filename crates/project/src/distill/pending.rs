@@ -35,7 +35,7 @@ pub struct Session {
     pub modified: SystemTime,
     pub records: Vec<Record>,
     pub(super) reach: Reach,
-    parsed: Option<ParsedSession>,
+    parsed: Option<Box<ParsedSession>>,
     /// Whether its latest parsed turn calls one of our tools.
     uses_ctx: bool,
 }
@@ -90,7 +90,7 @@ impl Session {
         let follows = |(this, other): (&ParsedSession, &ParsedSession)| {
             this.agent == other.agent && this.started > other.last_active
         };
-        self.uses_ctx && self.parsed.as_ref().zip(other.parsed.as_ref()).is_some_and(follows)
+        self.uses_ctx && self.parsed.as_deref().zip(other.parsed.as_deref()).is_some_and(follows)
     }
 }
 
@@ -210,7 +210,7 @@ impl Project {
         }
         session.modified =
             session.modified.max(parsed.last_active.try_into().unwrap_or(SystemTime::UNIX_EPOCH));
-        Ok(Session { parsed: Some(parsed), ..session })
+        Ok(Session { parsed: Some(Box::new(parsed)), ..session })
     }
 }
 
