@@ -72,5 +72,29 @@ class Loop(unittest.TestCase):
         with team_server() as team:
             author = team.founder()
             claude(author, QUESTION, ANSWER)
-            turn = claude(author, "Share it.", WRITE, Call("ctx_push", {}), "Shared.")
-            self.assertIn("Pushed 1", turn.results[1])
+            turn = claude(author, "Share it.", WRITE, Call("ctx_push", {}), "Done.")
+            # Whether its own first turn is on disk in time to pause the push is up to Claude Code.
+            self.assertRegex(turn.results[1], r"user\W+Share it|Pushed 1")
+            self.assertNotIn(ANSWER, turn.results[1])
+
+    def test_the_handshake_needs_no_hooks(self):
+        with team_server() as team:
+            author = team.founder()
+            author.ctx("hooks", "uninstall")
+            claude(author, QUESTION, ANSWER, flags=["--session-id", SESSION])
+            _, paused, _, pushed, _, again = claude(
+                author,
+                "Share it.",
+                WRITE,
+                Call("ctx_push", {}),
+                Call("ctx_write_page", {"slug": SOURCE, "type": "source", "body": REASONING}),
+                Call("ctx_push", {"distill_done": True, "source_slug": SOURCE}),
+                Call("ctx_write_page", {"slug": "refunds", "type": "concept", "body": "Negative lines."}),
+                Call("ctx_push", {}),
+                "Shared.",
+                flags=["--resume", SESSION],
+            ).results
+            self.assertEqual(author.captured(), [])
+            self.assertIn(ANSWER, paused)
+            self.assertIn("Pushed 2", pushed)
+            self.assertNotIn(ANSWER, again)

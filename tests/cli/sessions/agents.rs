@@ -146,3 +146,21 @@ fn a_running_server_gives_and_keeps_nothing_during_a_pause() {
     assert_has(&mcp.call("ctx_read", json!({})), "No pages");
     assert!(!is_kept(&person, "walrus"));
 }
+
+#[test]
+fn every_agents_sessions_can_be_distilled_and_outlast_a_pause() {
+    for agent in ["claude", "codex", "cursor", "gemini", "opencode", "openclaw", "hermes", "copilot", "pi"] {
+        let person = initialized();
+        lay_out(&person, agent);
+        let rows = person.ctx(&["sessions", "list", "--json"]).json();
+        assert_eq!(rows[0]["agent"], agent);
+        let captured = Mcp::start(&person).call("ctx_capture_session", json!({"session_id": rows[0]["id"]}));
+        assert_has(&captured, &json!(prompts(&person, rows[0]["id"].as_str().unwrap())[0]).to_string());
+
+        // What came before a pause is as it was afterwards.
+        person.ctx(&["pause"]).ok();
+        person.ctx(&["resume"]).ok();
+        person.ctx(&["sessions", "scan", "--rebuild"]).ok();
+        assert_eq!(person.ctx(&["sessions", "list", "--json"]).json(), rows);
+    }
+}

@@ -25,17 +25,18 @@ fn initialized() -> Person {
     person
 }
 
-/// Puts a sample's plain files in the person's home, as if they had been recorded in the person's project.
+/// Puts a sample's text files and databases in the person's home, as if they had been recorded in the person's project.
 fn lay_out(person: &Person, sample: &str) {
     let home = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(sample).join("home");
     for file in files_in(&home, usize::MAX) {
         let Ok(text) = fs::read_to_string(&file) else { continue };
         let name = file.strip_prefix(&home).unwrap().to_str().unwrap();
-        let name = name.replace("-home-dev-work-billing-api", &slug(&person.project));
-        write(
-            &person.home.join(name),
-            text.replace("/home/dev/work/billing-api", person.project.to_str().unwrap()),
-        );
+        let path = person.home.join(name.replace("home-dev-work-billing-api", &slug(&person.project)[1..]));
+        let text = text.replace("/home/dev/work/billing-api", person.project.to_str().unwrap());
+        write(&path, &text);
+        if path.extension().is_some_and(|extension| extension == "sql") {
+            rusqlite::Connection::open(path.with_extension("")).unwrap().execute_batch(&text).unwrap();
+        }
     }
 }
 

@@ -71,3 +71,23 @@ fn a_pause_outlives_git_clean_and_deleting_its_file_ends_it_properly() {
     chat.turn("after");
     assert_eq!(prompts(&person, "chat"), ["after"]);
 }
+
+#[test]
+fn aider_whose_sessions_share_a_file_and_have_no_times_is_paused_too() {
+    let person = initialized();
+    let mut history = "\n# aider chat started at 2020-01-04 00:52:49\n\n".to_owned();
+    let mut turn = |prompt: &str| {
+        history += &format!("#### {prompt}  \n\nRe: {prompt}\n\n> Tokens: 1 sent  \n\n");
+        write(&person.project.join(".aider.chat.history.md"), &history);
+    };
+    turn("again");
+    person.ctx(&["pause"]).ok();
+    turn("walrus");
+    turn("again");
+    person.ctx(&["resume"]).ok();
+    turn("again");
+    person.ctx(&["sessions", "scan", "--rebuild"]).ok();
+    let turns = &shown(&person, "2020-01-04")["turns"];
+    assert_eq!((column(turns, "user").len(), &turns[1]["turn"]), (2, &json!(4)));
+    assert!(!is_kept(&person, "walrus"));
+}
