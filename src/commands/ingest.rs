@@ -143,7 +143,12 @@ impl Import {
             count(Action::Updated),
             count(Action::Unchanged)
         )];
-        if let [only] = &imported[..] {
+        if let removed @ 1.. = count(Action::Removed) {
+            lines.push(format!("Left out {removed} session(s) that were erased here"));
+        }
+        if let [only] = &imported[..]
+            && only.revision > 0
+        {
             let thread = only.thread.as_ref().map(|title| format!("  [{title}]")).unwrap_or_default();
             lines.push(format!("  {}  rev {}{thread}", only.id, only.revision));
         }

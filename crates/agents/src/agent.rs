@@ -50,12 +50,6 @@ impl Agent {
         self.names().harness
     }
 
-    /// The agent behind the name that an MCP client gives itself. Hermes gives none of its own.
-    pub fn of_client(name: &str) -> Option<Agent> {
-        let words = || name.split(|letter: char| !letter.is_ascii_alphanumeric());
-        Agent::ALL.into_iter().find(|agent| words().any(|word| word.eq_ignore_ascii_case(agent.id())))
-    }
-
     fn names(self) -> Names {
         let (id, harness, product) = match self {
             Agent::Claude => ("claude", "claude-code", "Claude Code"),
@@ -66,7 +60,7 @@ impl Agent {
             Agent::Aider => ("aider", "aider", "Aider"),
             Agent::OpenClaw => ("openclaw", "openclaw", "OpenClaw"),
             Agent::Hermes => ("hermes", "hermes", "Hermes"),
-            Agent::Copilot => ("copilot", "custom:copilot", "Copilot CLI"),
+            Agent::Copilot => ("copilot", "custom:copilot-cli", "Copilot CLI"),
             Agent::Pi => ("pi", "custom:pi", "pi"),
         };
         Names { id, harness, product }

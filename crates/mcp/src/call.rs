@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use ctx_agents::Agent;
 use ctx_pages::PagePath;
 use ctx_project::Project;
 use ctx_project::distill::Caller;
 use ctx_project::drift::Drift;
+use ctx_project::ingest::Harness;
 use ctx_project::read::Shown;
 use ctx_store::Viewer;
 
@@ -35,7 +35,7 @@ pub struct Recollection {
 
 impl Call {
     pub fn distiller(&self) -> Caller<'_> {
-        Caller { viewer: &self.viewer, agent: Agent::of_client(&self.client) }
+        Caller { viewer: &self.viewer, agent: Harness::of_client(&self.client).agent() }
     }
 
     /// The page as the agent last read or wrote it.

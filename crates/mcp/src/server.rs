@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use ctx_agents::Agent;
+use ctx_project::ingest::Harness;
 use ctx_project::{Environment, Project};
 use ctx_store::{Layout, Viewer};
 use rmcp::model::*;
@@ -108,7 +109,7 @@ impl Server {
         let codex_session =
             context.meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str());
         // Another agent started from inside Claude Code inherits its variable.
-        let is_other_agent = Agent::of_client(&client).is_some_and(|agent| agent != Agent::Claude);
+        let is_other_agent = Harness::of_client(&client).agent().is_some_and(|agent| agent != Agent::Claude);
         let session = codex_session.map(str::to_owned).or(self
             .launch
             .claude_session

@@ -88,6 +88,10 @@ pub enum Error {
 
     #[error("no session {0:?} in this project; `ctx sessions list` shows them")]
     NoSuchSession(String),
+    #[error(
+        "session {0:?} was erased with `ctx sessions rm`, so nothing of it is kept again; start a new session"
+    )]
+    SessionRemoved(String),
     #[error("the ids of {count} sessions start with {start:?}; give more of the id")]
     AmbiguousSession { start: String, count: usize },
 

@@ -1,6 +1,7 @@
 //! Sessions that are read from the agents' own stores.
 
 mod agents;
+mod digests;
 mod pause;
 mod removal;
 mod scanning;

@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use ctx_agents::sessions::files_in;
-
 use super::{column, initialized, is_kept, lay_out, shown};
 
 #[test]
@@ -14,19 +12,10 @@ fn lists_this_projects_sessions_from_every_store() {
     }
     let history = ".aider.chat.history.md";
     fs::rename(person.home.join("work/billing-api").join(history), person.project.join(history)).unwrap();
-    for dump in
-        files_in(&person.home, usize::MAX).filter(|file| file.extension().is_some_and(|it| it == "sql"))
-    {
-        let database = rusqlite::Connection::open(dump.with_extension("")).unwrap();
-        database.execute_batch(&fs::read_to_string(dump).unwrap()).unwrap();
-    }
     let chat = person
         .home
         .join(".cursor/chats/ac445c3b13deedbb1c917b8d620cc4ab/0898b227-30d5-4afc-9394-d8e4889ece4a");
     fs::write(chat.join("meta.json"), serde_json::json!({"cwd": person.project}).to_string()).unwrap();
-    let transcripts = format!(".cursor/projects/{}", &ctx_agents::sessions::slug(&person.project)[1..]);
-    fs::rename(person.home.join(".cursor/projects/home-dev-work-billing-api"), person.home.join(transcripts))
-        .unwrap();
 
     let agents = column(&person.ctx(&["sessions", "list", "--json"]).json(), "agent");
     let expected = [

@@ -82,8 +82,7 @@ impl<'a> Recorder<'a> {
         if session.id.is_empty() || !self.project.contains(&session.cwd) {
             return false;
         }
-        session.id = redact_and_cut(&session.id, LONGEST_NAME);
-        session.title = session.title.as_deref().and_then(name);
+        session.clean();
         (self.sink)(Event::Start(session.clone()));
         self.session = Some(session);
         true
@@ -279,6 +278,36 @@ impl<'a> Recorder<'a> {
     fn absolute(&self, path: &str) -> String {
         let Some(session) = self.session.as_ref().filter(|_| !path.is_empty()) else { return String::new() };
         redact_and_cut(&normalized(&session.cwd.join(Path::new(path))).to_string_lossy(), LONGEST_LINE)
+    }
+}
+
+impl Session {
+    /// Redacts and bounds what an agent, or a file that anyone may have edited, says of a session.
+    pub fn clean(&mut self) {
+        self.id = redact_and_cut(&self.id, LONGEST_NAME);
+        for text in [&mut self.title, &mut self.forked_from] {
+            *text = text.as_deref().and_then(name);
+        }
+    }
+}
+
+impl Turn {
+    /// Redacts and bounds a turn that no recorder made. One that a recorder made stays as it is.
+    pub fn clean(&mut self) {
+        // What was cut has grown by its ellipsis.
+        let clean = |text: &mut String, limit: usize| {
+            *text = redact_and_cut(&strip_injected(text), limit + "...".len())
+        };
+        clean(&mut self.prompt, LONGEST_TEXT);
+        self.id.iter_mut().chain(&mut self.branch).for_each(|text| clean(text, LONGEST_NAME));
+        let lines = [&mut self.files_read, &mut self.files_written, &mut self.commands, &mut self.failures];
+        let lists =
+            [(&mut self.reply_parts, MOST_ITEMS, LONGEST_TEXT), (&mut self.tools, MOST_CALLS, LONGEST_NAME)];
+        for (list, most, limit) in lines.map(|list| (list, MOST_ITEMS, LONGEST_LINE)).into_iter().chain(lists)
+        {
+            list.truncate(most);
+            list.iter_mut().for_each(|text| clean(text, limit));
+        }
     }
 }
 

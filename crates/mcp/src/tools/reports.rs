@@ -26,7 +26,9 @@ impl Tool for DirectReport {
         let headline = match saved.action {
             Action::Created => format!("Saved {what} {id} (rev 1, created)"),
             Action::Updated => format!("Saved {what} {id} (rev {}, updated)", session.revision),
-            Action::Unchanged => format!("Skipped: {id} has not changed since it was saved"),
+            Action::Unchanged | Action::Removed => {
+                format!("Skipped: {id} has not changed since it was saved")
+            }
         };
         let thread = session.thread.as_ref().map(|title| format!(" in thread \"{}\"", quote::defuse(title)));
         Ok(format!("{headline}{}.\n{}", thread.unwrap_or_default(), advice(&saved)))

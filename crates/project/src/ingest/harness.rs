@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use ctx_agents::Agent;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
@@ -50,6 +51,11 @@ impl Harness {
         })
     }
 
+    /// The agent, if it is one whose sessions ctx can parse.
+    pub fn agent(&self) -> Option<Agent> {
+        Agent::ALL.into_iter().find(|agent| agent.harness() == self.0)
+    }
+
     fn choices() -> String {
         format!("one of {}, or custom:<name> in lowercase letters, digits and hyphens", KNOWN.join(", "))
     }
@@ -84,6 +90,24 @@ impl JsonSchema for Harness {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tells_the_agent_from_the_client() {
+        let clients = [
+            "claude-code",
+            "codex-mcp-client",
+            "cursor-vscode",
+            "gemini-cli-mcp-client",
+            "opencode",
+            "aider",
+            "openclaw-bundle-mcp",
+            "hermes",
+            "copilot-cli",
+            "pi",
+        ];
+        assert_eq!(clients.map(|client| Harness::of_client(client).agent()), Agent::ALL.map(Some));
+        assert_eq!(Harness::of_client("claude-ai").agent(), None);
+    }
 
     #[test]
     fn tells_the_harness_from_the_client() {

@@ -6,13 +6,15 @@ use ctx_pages::text::{clip, decode};
 use ctx_store::reported::Reports;
 use jiff::Timestamp;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::export::FORMAT;
-use super::save::{Arrival, join_thread, store};
+use super::save::{Arrival, join_thread, removed_among, store};
 use super::{
     Action, Door, ExportedSession, Harness, Reported, ReportedSession, Revision, Thread, clean, pasted,
 };
+use crate::sessions::{self, Exported};
 use crate::{Error, Project, Result, contract};
 
 pub const MAX_IMPORT_BYTES: usize = 256 * 1024 * 1024;
@@ -22,6 +24,7 @@ pub const MAX_IMPORT_BYTES: usize = 256 * 1024 * 1024;
 pub struct Imported {
     pub id: String,
     pub action: Action,
+    /// Of its digest, or 0 if it has none.
     pub revision: u32,
     pub thread: Option<String>,
 }
@@ -33,7 +36,7 @@ impl Imported {
 }
 
 enum Document {
-    Export(Reported),
+    Export(Reported, Option<Exported>),
     Report(Box<Arrival>),
 }
 
@@ -45,7 +48,9 @@ impl Project {
             let mut imported = Vec::new();
             for document in documents {
                 match document {
-                    Document::Export(export) => imported.extend(restore(reports, export)?),
+                    Document::Export(reported, parsed) => {
+                        imported.extend(restore_both(reports, reported, parsed)?)
+                    }
                     Document::Report(arrival) => {
                         let saved = store(reports, &arrival, Timestamp::now())?;
                         imported.push(Imported::of(saved.session, saved.action));
@@ -77,7 +82,11 @@ fn documents(bytes: &[u8]) -> Result<Vec<Document>, String> {
 fn document(mut object: Value) -> Result<Document, String> {
     let has = |key: &str| object.get(key).is_some();
     if has("reported") {
-        return export(object["reported"].take()).map(Document::Export);
+        let parsed = object
+            .get_mut("parsed")
+            .map(|parsed| part(parsed.take(), sessions::export::FORMAT))
+            .transpose()?;
+        return Ok(Document::Export(export(object["reported"].take())?, parsed));
     }
     if has("ctxfile_schema") || has("profile") {
         return Err("this export has no reported sessions, as a repo-safe one never has. \
@@ -94,14 +103,21 @@ fn document(mut object: Value) -> Result<Document, String> {
     arrival.map(|arrival| Document::Report(Box::new(arrival))).map_err(explain)
 }
 
-/// An export is a file that anyone may have edited, so it is checked and cleaned like a report.
-fn export(value: Value) -> Result<Reported, String> {
-    if let Some(version) = value["version"].as_u64().filter(|version| *version > FORMAT.into()) {
+/// One of an export's parts, whose format may be at most `known`.
+fn part<T: DeserializeOwned>(value: Value, known: u32) -> Result<T, String> {
+    if let Some(version) = value["version"].as_u64().filter(|version| *version > known.into()) {
         return Err(format!("a newer ctx wrote this export (format {version}); upgrade ctx to read it"));
     }
-    let damaged =
-        |cause: &str| format!("the export is damaged ({}); export it again", clip(&clean::line(cause), 300));
-    let mut export: Reported = serde_json::from_value(value).map_err(|error| damaged(&error.to_string()))?;
+    serde_json::from_value(value).map_err(|error| damaged(&error.to_string()))
+}
+
+fn damaged(cause: &str) -> String {
+    format!("the export is damaged ({}); export it again", clip(&clean::line(cause), 300))
+}
+
+/// An export is a file that anyone may have edited, so it is checked and cleaned like a report.
+fn export(value: Value) -> Result<Reported, String> {
+    let mut export: Reported = part(value, FORMAT)?;
     for thread in &mut export.threads {
         thread.title = clean::line(&thread.title);
     }
@@ -129,6 +145,25 @@ fn export(value: Value) -> Result<Reported, String> {
     Ok(export)
 }
 
+/// A session that was both parsed and reported gets one row.
+fn restore_both(reports: &Reports, reported: Reported, parsed: Option<Exported>) -> Result<Vec<Imported>> {
+    let latest = reported.sessions.iter().filter_map(|session| session.revisions.last());
+    let rows: BTreeMap<_, _> = latest.map(|it| it.session.native_id.clone()).zip(0..).collect();
+    let mut imported = restore(reports, reported)?;
+    for (id, action) in
+        parsed.map(|parsed| parsed.restore(&reports.parsed())).transpose()?.into_iter().flatten()
+    {
+        match rows.get(&Some(id.clone())).map(|&row: &usize| &mut imported[row].action) {
+            Some(joined @ Action::Unchanged) if matches!(action, Action::Created | Action::Updated) => {
+                *joined = Action::Updated
+            }
+            Some(_) => {}
+            None => imported.push(Imported { id, action, revision: 0, thread: None }),
+        }
+    }
+    Ok(imported)
+}
+
 fn restore(reports: &Reports, export: Reported) -> Result<Vec<Imported>> {
     let unknown = |thread: &&Thread| reports.thread(&thread.title).is_ok_and(|own| own.is_none());
     let added: Vec<_> = export.threads.iter().filter(unknown).collect();
@@ -147,6 +182,10 @@ fn restore(reports: &Reports, export: Reported) -> Result<Vec<Imported>> {
 /// Keeps every revision that either store has, in the order of their times.
 fn unite(reports: &Reports, theirs: Vec<Revision>) -> Result<Imported> {
     let id = theirs[0].session.id.clone();
+    let ReportedSession { session_id, native_id, .. } = &theirs[theirs.len() - 1].session;
+    if removed_among(reports, [Some(session_id), native_id.as_ref()])?.is_some() {
+        return Ok(Imported { id, action: Action::Removed, revision: 0, thread: None });
+    }
     let ours = reports.revisions(&id)?;
     let (known, latest) = (ours.len(), ours.last().map(|revision| revision.session.clone()));
     let all = theirs.into_iter().chain(ours).map(|revision| (revision.session.updated_at, revision));

@@ -30,6 +30,8 @@ pub enum Action {
     Updated,
     /// An automatic checkpoint or an import said nothing new.
     Unchanged,
+    /// An import left the session out, because it was erased here.
+    Removed,
 }
 
 #[derive(Debug)]
@@ -118,6 +120,9 @@ impl Project {
 
 pub(super) fn store(reports: &Reports, arrival: &Arrival, now: Timestamp) -> Result<Saved> {
     let (session_id, previous) = identify(reports, arrival)?;
+    if let Some(id) = removed_among(reports, [Some(&session_id), arrival.conversation.as_ref()])? {
+        return Err(Error::SessionRemoved(id));
+    }
     let transcript = arrival.report.transcript.as_deref().map(clean::transcript);
     if let Some(previous) = &previous
         && is_repeat(reports, arrival, previous, transcript.as_ref())?
@@ -144,6 +149,16 @@ pub(super) fn store(reports: &Reports, arrival: &Arrival, now: Timestamp) -> Res
         action: if previous.is_some() { Action::Updated } else { Action::Created },
         is_predecessor_unknown: predecessors.is_some_and(|found| found.is_empty()),
     })
+}
+
+/// The first of a report's ids that `ctx sessions rm` has erased.
+pub(super) fn removed_among(reports: &Reports, ids: [Option<&String>; 2]) -> Result<Option<String>> {
+    for id in ids.into_iter().flatten() {
+        if reports.parsed().is_removed(id)? {
+            return Ok(Some(id.clone()));
+        }
+    }
+    Ok(None)
 }
 
 /// The session's id, and what is stored under it.

@@ -1,6 +1,6 @@
 //! The project's sessions: read from every agent's own store, and joined with what agents reported.
 
-mod export;
+pub(crate) mod export;
 mod folders;
 mod intake;
 mod pause;

@@ -52,7 +52,7 @@ pub struct Slot {
 
 /// The parsed sessions as they are at one instant.
 pub struct Parsed<'a> {
-    memory: &'a Memory,
+    pub(super) memory: &'a Memory,
 }
 
 impl Memory {

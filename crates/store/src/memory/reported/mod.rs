@@ -5,6 +5,7 @@ mod records;
 use rusqlite::{OptionalExtension, Params, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 
+use super::parsed::Parsed;
 use super::{Memory, json_in, to_json};
 use crate::{Error, Result};
 pub use records::{Artifact, Digest, Door, ReportedSession, Reporter, Revision, Thread, Trigger};
@@ -50,6 +51,11 @@ impl Memory {
 }
 
 impl Reports<'_> {
+    /// The parsed sessions, at the same instant.
+    pub fn parsed(&self) -> Parsed<'_> {
+        Parsed { memory: self.memory }
+    }
+
     pub fn newest(&self, most: usize) -> Result<Vec<ReportedSession>> {
         self.sessions("TRUE", most, [])
     }
