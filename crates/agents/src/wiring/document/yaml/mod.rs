@@ -101,7 +101,9 @@ fn append(document: &mut Document, node: &Node, content: &Value, step: usize) {
 }
 
 fn insert_below(document: &mut Document, end_of_line: usize, block: &str) {
-    let lines = format!("\n{block}").replace('\n', lines::newline(&document.text));
+    // The line keeps its own ending, in a file that mixes them.
+    let own_ending = document.text[end_of_line..].split_inclusive('\n').next();
+    let lines = format!("\n{block}").replace('\n', lines::newline(own_ending.unwrap_or(&document.text)));
     document.text.insert_str(end_of_line, &lines);
 }
 

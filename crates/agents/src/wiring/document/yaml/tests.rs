@@ -27,6 +27,7 @@ fn an_addition_leaves_no_trace() {
         ("four spaces", "a:\n    b: 1\n", "a:\n    b: 1\nh:\n    e:\n        - @\n"),
         ("BOM, CRLF, no last newline", "\u{feff}a: 1\r\nb:", "\u{feff}a: 1\r\nb:\r\nh:\r\n  e:\r\n    - @"),
         ("block text", "a: |\n  ☕\n\n  # t\n\n# z\n", "a: |\n  ☕\n\n  # t\nh:\n  e:\n    - @\n\n# z\n"),
+        ("mixed line endings", "a: 1\r\nb: 2\n", "a: 1\r\nb: 2\nh:\n  e:\n    - @\n"),
         ("quoted last", "a: 'x' # c\n# z\n", "a: 'x' # c\nh:\n  e:\n    - @\n# z\n"),
         ("braces", "h: {} # c\nz: 1\n", "h: # c\n  e:\n    - @\nz: 1\n"),
         ("left out", "h:\n# c\nz: 1\n", "h:\n  e:\n    - @\n# c\nz: 1\n"),
