@@ -120,6 +120,9 @@ impl Page {
 
     /// A typo must not publish a page, so any `private` that is not plainly "no" counts, even in a broken block.
     pub fn is_private(&self) -> bool {
+        if self.has_unread_cr_block() {
+            return Page::parse(&self.body().replace('\r', "\n")).is_private();
+        }
         let is_no = |value: &str| matches!(value.to_lowercase().as_str(), "false" | "no" | "off" | "0");
         let unclosed = self.document.unclosed_entries();
         let lines = self.document.entries.iter().chain(&unclosed).flat_map(|entry| entry.text.lines());
@@ -130,6 +133,12 @@ impl Page {
                 is_marked.then(|| Entry { key: None, text: line.to_owned() }.scalar()).flatten()
             })
             .any(|value| !is_no(&value))
+    }
+
+    /// Whether it opens like frontmatter, but with lines that end in a lone CR, as on old Macs.
+    fn has_unread_cr_block(&self) -> bool {
+        let rest = self.body().trim_start().strip_prefix("---\r");
+        !self.document.has_frontmatter() && rest.is_some_and(|rest| !rest.starts_with('\n'))
     }
 
     pub fn has_tag(&self, tag: &str) -> bool {
@@ -155,6 +164,12 @@ impl Page {
                 "its frontmatter is never closed, so it reads as body; add a `---` line after it".to_owned(),
             );
         }
+        if self.has_unread_cr_block() {
+            problems.push(
+                "its lines end in CR alone, so its frontmatter reads as body; save it with LF or CRLF"
+                    .to_owned(),
+            );
+        }
         for key in ["created", "updated"] {
             if let Some(value) = self.scalar(key).filter(|value| dates::parse(value).is_none()) {
                 problems.push(format!(
@@ -176,6 +191,11 @@ impl Page {
     /// Applies `edit`, and moves `updated` to `now` if that changed anything.
     pub fn apply(&mut self, path: &PagePath, edit: &Edit, now: Timestamp) {
         let before = self.document.clone();
+        let supplied = edit.body.as_deref().map(Page::parse);
+        let stays_private = match &supplied {
+            Some(supplied) if supplied.document.get("private").is_some() => supplied.is_private(),
+            _ => self.is_private() || supplied.as_ref().is_some_and(Page::is_private),
+        };
         if let Some(body) = &edit.body {
             self.set_body(body);
             self.set_path(path);
@@ -194,6 +214,10 @@ impl Page {
         }
         if self.document != before {
             self.set_time("updated", now);
+        }
+        // The mark may have been in a block that was never closed, which is mere body now.
+        if stays_private && !self.is_private() {
+            self.document.put(Entry { key: Some("private".to_owned()), text: "private: true\n".to_owned() });
         }
     }
 
@@ -237,6 +261,15 @@ impl Page {
 
     fn set_body(&mut self, text: &str) {
         let mut supplied = Page::parse(text).document;
+        let is_prose = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+        // Prose between two rules is body, even if a later line has a colon. As an entry it would join the key above it.
+        if supplied
+            .entries
+            .first()
+            .is_some_and(|first| first.key.is_none() && first.text.lines().any(is_prose))
+        {
+            (supplied.entries, supplied.body) = (Vec::new(), text.to_owned());
+        }
         let mut blocks = vec![std::mem::take(&mut supplied.entries)];
         // An agent that pastes a page under a header of its own supplies two blocks.
         if let second = Page::parse(&supplied.body).document
@@ -317,6 +350,7 @@ mod tests {
         let problem = |text| Page::parse(text).problems(&path()).concat();
         assert!(problem("---\ncreated: 01/02/2027\n---\n").contains("`created: 01/02/2027` is not a date"));
         assert!(problem("---\ntags: a\nBody\n").contains("never closed"));
+        assert!(problem("---\rtags: a\r---\r").contains("CR alone"));
         assert!(problem("---\ntype: entity\n---\n").contains("makes it a concept page"));
     }
 
@@ -326,6 +360,7 @@ mod tests {
             "---\nprivate: true\n---\n",
             "\u{feff}---\r\nPrivate: Yes # mine\r\n---\r\n",
             "---\nprivate:true\n---\n",
+            "---\rprivate: true\r---\rMine.\r",
             "---\nprivate: \"true\"\nprivate: false\n---\n",
             "---\nbroken: [\n private: ture\n---\n",
             "---\n{tags: [a], private: true}\n---\n",
@@ -347,6 +382,31 @@ mod tests {
             "---\r\ntags: a, b # why\r\nupdated: 2027-01-04T10:00:00Z\r\nowner: {team: x}\r\n---\r\nNew\r\n"
         );
         assert_eq!(edited(before, &body("Old")), before, "the same words change nothing");
+    }
+
+    #[test]
+    fn a_page_stays_private_until_an_edit_says_otherwise() {
+        let (closed, unclosed) = ("---\nprivate: true\n---\nOld\n", "---\nprivate: true\n\nOld\n");
+        let tagging = Edit { tags: Some(vec!["a".into()]), ..Edit::default() };
+        let cases = [
+            (closed, body("New"), true),
+            (unclosed, body("New"), true),
+            (unclosed, tagging, true),
+            ("---\ntags: [a]\n---\n", body(unclosed), true),
+            ("Old", body("---\nMy notes\nprivate: true\n---\nNew"), true),
+            (closed, body("---\nprivate: false\n---\nNew"), false),
+        ];
+        for (before, edit, expected) in cases {
+            let after = edited(before, &edit);
+            assert_eq!(Page::parse(&after).is_private(), expected, "{after}");
+        }
+    }
+
+    #[test]
+    fn prose_between_rules_stays_in_the_body() {
+        let text = "---\nRead this first\nNote: cents only\n---\nRest\n";
+        let page = Page::parse(&edited("---\ntags: [a]\n---\nOld\n", &body(text)));
+        assert_eq!((page.body(), page.meta().tags), (text, vec!["a".to_owned()]));
     }
 
     #[test]
