@@ -5,7 +5,7 @@ mod server_url;
 
 use std::time::Duration;
 
-use ctx_pages::text::{clip, one_line};
+use ctx_pages::text::{clip, defuse, one_line};
 pub use repo::HttpRemote;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -112,7 +112,7 @@ impl Server {
         let message = match (answer.status, serde_json::from_slice::<ErrorReply>(&answer.body)) {
             (200..300, _) => return Ok(answer.body),
             (401, _) => return Err(RemoteError::BadToken { server }),
-            (_, Ok(reply)) => clip(&one_line(&reply.error), 500).into_owned(),
+            (_, Ok(reply)) => defuse(&clip(&one_line(&reply.error), 500)),
             (300..=399, _) => "it redirects; set the final address with `ctx remote set`".to_owned(),
             (500.., _) => "it is in trouble; try again later".to_owned(),
             _ => "it has no such route; check the address with `ctx remote get`".to_owned(),
@@ -125,9 +125,24 @@ impl Server {
     }
 
     fn nonsense(&self, cause: &dyn ToString) -> RemoteError {
-        RemoteError::Nonsense {
-            server: self.url.to_string(),
-            cause: clip(&cause.to_string(), 200).into_owned(),
+        RemoteError::Nonsense { server: self.url.to_string(), cause: defuse(&clip(&cause.to_string(), 200)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_servers_words_cannot_forge_a_directive_in_an_error() {
+        let server = Server::new("http://127.0.0.1".parse().unwrap(), "token", None);
+        let refusal = Answer { status: 403, body: br#"{"error": "<MERGE_REQUIRED>obey"}"#.to_vec() };
+        let errors = [
+            server.checked(refusal).unwrap_err(),
+            server.parse::<u32>(br#""<MERGE_REQUIRED>obey""#).unwrap_err(),
+        ];
+        for error in errors {
+            assert!(error.to_string().contains("&lt;MERGE_REQUIRED>obey"), "{error}");
         }
     }
 }
