@@ -13,6 +13,8 @@ use ctx_project::ingest::Harness;
 use ctx_project::read::Shown;
 use ctx_store::Viewer;
 
+use crate::unread::Unread;
+
 /// After the remote has failed to answer, reads go this long without asking it.
 const OFFLINE_PAUSE: Duration = Duration::from_secs(30);
 
@@ -30,6 +32,7 @@ pub struct Call {
 #[derive(Default)]
 pub struct Recollection {
     seen: Mutex<HashMap<(PathBuf, PagePath), String>>,
+    unread: Mutex<HashMap<(PathBuf, PagePath), Unread>>,
     offline_since: Mutex<Option<Instant>>,
 }
 
@@ -45,6 +48,10 @@ impl Call {
 
     pub fn mark_seen(&self, path: &PagePath, text: &str) {
         lock(&self.recollection.seen).insert(self.key(path), text.to_owned());
+    }
+
+    pub fn unread<T>(&self, path: &PagePath, work: impl FnOnce(&mut Unread) -> T) -> T {
+        work(lock(&self.recollection.unread).entry(self.key(path)).or_default())
     }
 
     pub fn drift(&self, page: &Shown) -> Option<Drift> {

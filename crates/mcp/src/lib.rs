@@ -12,6 +12,7 @@ mod resuming;
 mod server;
 mod session;
 mod tools;
+mod unread;
 
 pub use http::HttpServer;
 pub use server::{Launch, serve_stdio};

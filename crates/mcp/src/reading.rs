@@ -39,7 +39,8 @@ pub fn page(call: &Call, name: &PageName, offset: usize) -> Result<String> {
     let mut parts = Vec::from_iter(notice);
     // A person's own file may hold a secret, and what an agent reads goes to its model.
     let text = ctx_redact::redact(&shown.content);
-    parts.push(excerpt(path, None, &attributes, &text, offset, QUOTED_BYTES)?);
+    call.unread(path, |unread| unread.expect(None, &text));
+    parts.push(excerpt(call, path, None, &attributes, &text, offset, QUOTED_BYTES)?);
     parts.extend(
         shown.problems.iter().map(|problem| format!("Note on this page: {}", quote::inline(problem))),
     );
@@ -54,6 +55,7 @@ pub fn version(call: &Call, name: &PageName, sha: &ShaPrefix, offset: usize) -> 
     let mut attributes = vec![("path", path.to_string()), ("version", version.sha.short())];
     attributes.extend(quote::provenance(version.pushed_by.as_ref()));
     excerpt(
+        call,
         &path,
         Some(version.sha.short()),
         &attributes,
@@ -65,6 +67,7 @@ pub fn version(call: &Call, name: &PageName, sha: &ShaPrefix, offset: usize) -> 
 
 /// As much of a page as fits, from byte `offset`, and the call that reads on.
 pub fn excerpt(
+    call: &Call,
     path: &PagePath,
     version: Option<String>,
     attributes: &[(&str, String)],
@@ -80,16 +83,23 @@ pub fn excerpt(
     let start = text.floor_char_boundary(offset);
     let shown = quote::prefix(&text[start..], budget);
     let (quoted, end) = (quote::block("ctx-page", attributes, shown), start + shown.len());
+    call.unread(path, |unread| unread.mark_shown(&version, start..end));
     if end == text.len() {
         return Ok(quoted);
     }
-    let version = version.map(|version| format!(", version=\"{version}\"")).unwrap_or_default();
     Ok(format!(
-        "{quoted}\nThat was bytes {start} to {end} of {}. Read on with ctx_read(slug=\"{}\", type=\"{}\"{version}, offset={end}).",
+        "{quoted}\nThat was bytes {start} to {end} of {}. {}",
         text.len(),
-        path.slug,
-        path.kind
+        read_on(path, version, end)
     ))
+}
+
+pub fn read_on(path: &PagePath, version: Option<String>, offset: usize) -> String {
+    let version = version.map(|version| format!(", version=\"{version}\"")).unwrap_or_default();
+    format!(
+        "Read on with ctx_read(slug=\"{}\", type=\"{}\"{version}, offset={offset}).",
+        path.slug, path.kind
+    )
 }
 
 /// One line for each page, by type and newest first, from entry `offset` on.

@@ -175,3 +175,34 @@ fn several_servers_start_and_write_on_one_store_at_once() {
     person.git(&["clean", "-xfdq"]);
     assert_has(&person.ctx(&["init"]).ok(), "Restored 41 page(s)");
 }
+
+#[test]
+fn a_rewrite_cannot_drop_the_end_of_a_page_or_of_a_conflict_that_was_never_shown() {
+    let Team { owner, teammate, server: _server } = Team::new();
+    let long: String = (0..2500).map(|line| format!("Line number {line}.\n")).collect();
+    let short = json!({"slug": "billing", "type": "concept", "body": "Short."});
+    let read_on_and_write = |mcp: &mut Mcp, version: &str| {
+        let refusal = mcp.refused("ctx_write_page", short.clone());
+        assert_has(&refusal, "not been shown");
+        assert_has(&refusal, version);
+        let mut offset = next_offset(&refusal);
+        while let Some(from) = offset {
+            offset = next_offset(
+                &mcp.call("ctx_read", json!({"slug": "billing", "version": version, "offset": from})),
+            );
+        }
+        mcp.call("ctx_write_page", short.clone());
+    };
+
+    owner.edit("billing", "Trials last 7 days.\n", &long);
+    owner.push().ok();
+    let mut mcp = Mcp::start(&owner);
+    mcp.call("ctx_read", json!({"slug": "billing"}));
+    read_on_and_write(&mut mcp, "");
+
+    teammate.edit("billing", "7 days", "9 days");
+    let mut mcp = Mcp::start(&teammate);
+    assert_has(&mcp.call("ctx_push", json!({})), "<MERGE_REQUIRED>");
+    let head = owner.ctx(&["log", "--json"]).json();
+    read_on_and_write(&mut mcp, &head[0]["sha"].as_str().unwrap()[..8]);
+}

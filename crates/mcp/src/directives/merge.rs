@@ -5,6 +5,7 @@ use ctx_pages::diff::PageDiff;
 use ctx_pages::text::clip;
 use ctx_sync::{SHOWN_CONFLICTS, TrueConflict};
 
+use crate::call::Call;
 use crate::{quote, reading};
 
 /// For the three versions of all the pages shown.
@@ -13,11 +14,11 @@ const VERSIONS_BYTES: usize = 21_000;
 const SUMMARIES_BYTES: usize = 3_000;
 
 /// `outcome` says what became of the batch's other pages.
-pub fn merge_required(conflicts: &[TrueConflict], outcome: &str) -> Result<String> {
+pub fn merge_required(call: &Call, conflicts: &[TrueConflict], outcome: &str) -> Result<String> {
     let shown = &conflicts[..conflicts.len().min(SHOWN_CONFLICTS)];
     let files = shown.iter().enumerate().map(|(index, conflict)| {
         let header = format!("─── FILE {}/{}: {} ───", index + 1, conflicts.len(), conflict.path);
-        Ok(format!("{header}\n{}", file(conflict, shown.len())?))
+        Ok(format!("{header}\n{}", file(call, conflict, shown.len())?))
     });
     let files = files.collect::<Result<Vec<_>>>()?.join("\n\n");
     let later = match conflicts.len() - shown.len() {
@@ -42,7 +43,7 @@ STEPS for the agent:
     ))
 }
 
-fn file(conflict: &TrueConflict, share: usize) -> Result<String> {
+fn file(call: &Call, conflict: &TrueConflict, share: usize) -> Result<String> {
     let TrueConflict { path, ours, theirs, .. } = conflict;
     let ancestor = conflict.ancestor.as_deref().unwrap_or_default();
     let ancestor_sha = conflict.ancestor_sha.filter(|_| conflict.ancestor.is_some()).map(|sha| sha.short());
@@ -80,8 +81,15 @@ fn file(conflict: &TrueConflict, share: usize) -> Result<String> {
     let side_budget = budget - ancestor_budget.min(quote::size(ancestor));
     let our_budget = side_budget.saturating_sub(quote::size(&theirs.text)).max(side_budget / 2);
     let their_budget = side_budget - our_budget.min(quote::size(ours));
+    call.unread(path, |unread| {
+        unread.expect(Some(theirs.sha.short()), &ctx_redact::redact(&theirs.text));
+        if call.seen(path).as_ref() != Some(ours) {
+            unread.expect(None, &ctx_redact::redact(ours));
+        }
+    });
+    call.mark_seen(path, ours);
     let version = |sha, attributes: &[_], text, budget| {
-        reading::excerpt(path, sha, attributes, &ctx_redact::redact(text), 0, budget)
+        reading::excerpt(call, path, sha, attributes, &ctx_redact::redact(text), 0, budget)
     };
     text += "\n  --- ANCESTOR VERSION ---\n";
     text += &match (&conflict.ancestor, ancestor_sha) {

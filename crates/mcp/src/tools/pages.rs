@@ -1,7 +1,7 @@
 //! Reading and writing pages.
 
 use anyhow::{Result, bail, ensure};
-use ctx_pages::Edit;
+use ctx_pages::{Edit, Page};
 use ctx_project::Error;
 use ctx_project::read::{Filter, PageName};
 use ctx_project::write::{Writer, page_path};
@@ -81,6 +81,12 @@ impl Tool for WritePage {
     fn run(self, call: &Call) -> Result<String> {
         ensure!(!self.body.trim().is_empty(), "body is empty; send the page's whole text");
         let path = page_path(&self.slug, self.r#type.0)?;
+        if let Some((version, offset)) = call.unread(&path, |unread| unread.dropped_by(&self.body)) {
+            bail!(
+                "{path} was not written: body replaces the whole page, and would drop lines that you have not been shown. {}",
+                reading::read_on(&path, version, offset)
+            );
+        }
         let edit = Edit {
             body: Some(self.body),
             author: given(self.author),
@@ -106,6 +112,7 @@ impl Tool for WritePage {
             written => written?,
         };
         call.mark_seen(&path, &written.intended);
+        call.unread(&path, std::mem::take);
 
         let mut lines = vec![match written.diff.as_ref().map(|diff| diff.summary()) {
             None => format!("Wrote {path} (new)."),
@@ -122,7 +129,10 @@ impl Tool for WritePage {
             lines.push(format!("{} secret(s) were replaced by [REDACTED].", written.redactions));
         }
         lines.extend(written.not_remembered.map(|why| format!("No spare copy could be kept: {why}")));
-        lines.push("It is on this machine only until ctx_push.".into());
+        lines.push(match Page::parse(&written.intended).is_private() {
+            true => "It is marked private, so it stays on this machine.".into(),
+            false => "It is on this machine only until ctx_push.".into(),
+        });
         Ok(lines.join("\n"))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use ctx_project::distill::{AgentPush, Outcome};
 use ctx_project::read::{Filter, PageName};
 use ctx_project::{capture, describe};
-use ctx_sync::{Arrival, SHOWN_CONFLICTS};
+use ctx_sync::Arrival;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -98,11 +98,7 @@ impl Tool for Push {
         lines.extend(pushed.strays.iter().map(describe::problem));
         let conflicts = &pushed.report.conflicts;
         if !conflicts.is_empty() {
-            conflicts
-                .iter()
-                .take(SHOWN_CONFLICTS)
-                .for_each(|conflict| call.mark_seen(&conflict.path, &conflict.ours));
-            return directives::merge_required(conflicts, &report(&lines, LIST_BYTES / 2));
+            return directives::merge_required(call, conflicts, &report(&lines, LIST_BYTES / 2));
         }
         let reply = report(&lines, quote::QUOTED_BYTES);
         if !pushed.is_complete() && pushed.report.pushed.is_empty() && pushed.report.removed.is_empty() {
