@@ -136,7 +136,7 @@ impl Command {
             Command::Rm(name) => {
                 let removed = project.remove(&name.get())?;
                 let team = if removed.is_shared { "; the next push removes it for the team" } else { "" };
-                say!("Removed {}{team}. `ctx restore {}` brings it back.", removed.path, removed.path.slug);
+                say!("Removed {}{team}. `ctx restore {}` brings it back.", removed.path, removed.name);
             }
             Command::Mv { name, new } => {
                 let moved = project.rename(&name.get(), &new)?;

@@ -51,6 +51,9 @@ impl Push {
         let tag = self.feature.filter(|tag| !tag.is_empty()).or(self.tag);
         let push = project.plan_push(Filter { tag, kind: self.kind }, None)?;
         push.plan.strays.iter().map(describe::problem).for_each(output::warning);
+        if push.is_swapped {
+            output::warning(describe::REMOTE_SWAPPED);
+        }
         if !push.plan.actions.is_empty() && (self.dry_run || !self.no_preview) {
             output::lines(&preview(&push, self.show_diff)?);
         }

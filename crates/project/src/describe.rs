@@ -13,6 +13,8 @@ use crate::status::{Problem, Status};
 /// How many unchanged lines are shown on each side of a change.
 const CONTEXT_LINES: usize = 2;
 const REMOTE_CHANGED: &str = "The remote is not the one last synced with, or was restored from a backup, so pages were compared by content.";
+pub const REMOTE_SWAPPED: &str =
+    "This is not the remote last synced with, so a push sends it every page that it lacks.";
 
 pub fn time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
@@ -28,6 +30,7 @@ pub fn status(status: &Status) -> Vec<String> {
     };
     let mut lines = vec![format!("Project: {}", status.root), format!("Remote:  {remote}")];
     lines.push(match status.changes.len() {
+        0 if status.is_swapped => format!("Pages:   {}", status.pages),
         0 => format!("Pages:   {}, nothing to push", status.pages),
         _ => format!("Pages:   {}, with these not on the remote as they are here:", status.pages),
     });
@@ -35,6 +38,7 @@ pub fn status(status: &Status) -> Vec<String> {
         let detail = entry.detail.as_ref().map(|detail| format!("  ({detail})")).unwrap_or_default();
         format!("  {:<9} {}{detail}", entry.status.name(), entry.path)
     }));
+    lines.extend(status.is_swapped.then(|| REMOTE_SWAPPED.to_owned()));
     lines
 }
 
@@ -55,7 +59,11 @@ pub fn pushed(pushed: &Pushed) -> Vec<String> {
     let report = &pushed.report;
     let head = report.head.map(|head| format!("; HEAD={}", head.short())).unwrap_or_default();
     let mut lines = vec![match (report.pushed.len(), report.removed.len()) {
-        (0, 0) if pushed.is_complete() => nothing_to_push(pushed.has_match).to_owned(),
+        (0, 0)
+            if pushed.is_complete() && !report.arrivals.values().any(|what| *what == Arrival::CameBack) =>
+        {
+            nothing_to_push(pushed.has_match).to_owned()
+        }
         (0, 0) => "Nothing was pushed".to_owned(),
         (count, 0) => format!("Pushed {count} page(s){head}"),
         (count, removed) => format!("Pushed {count} page(s) and removed {removed}{head}"),

@@ -56,6 +56,14 @@ pub enum Error {
         "{0} has edits that were never pushed, and restoring would erase them; push them first, or pass --force"
     )]
     Unpushed(PagePath),
+    #[error(
+        "{0} had edits that were never pushed, and an old version would erase them; `ctx restore {0}` brings them back, or pass --force"
+    )]
+    UnpushedAndGone(PagePath),
+    #[error(
+        "the team has {0}, and only its file here is missing; `ctx pull` brings it back, or `ctx rm {0}` lets you start again"
+    )]
+    Missing(PagePath),
     #[error("{0} is here and has no edits to undo; pass --to with a commit from `ctx history`")]
     NothingToRestore(PagePath),
     #[error("the remote has no such version of {0}; `ctx history` lists its versions")]

@@ -14,6 +14,8 @@ const HISTORY_DEPTH: usize = 50;
 pub struct Removed {
     pub path: PagePath,
     pub is_shared: bool,
+    /// What to call it so that `restore` means no other page.
+    pub name: String,
 }
 
 pub struct Moved {
@@ -30,7 +32,12 @@ impl Project {
         let mut engine = self.engine()?;
         let state = SyncState::load(&self.layout)?;
         let path = name.find(engine.replica().files().paths().chain(state.page_shas.keys()))?;
-        Ok(Removed { is_shared: engine.remove(&path)?, path })
+        let is_shared = engine.remove(&path)?;
+        let known = [engine.replica().paths(), self.memory()?.paths()?].concat();
+        let has_namesake =
+            known.iter().any(|other| *other != path && other.slug.folded() == path.slug.folded());
+        let name = if has_namesake { path.to_string() } else { path.slug.to_string() };
+        Ok(Removed { path, is_shared, name })
     }
 
     pub fn rename(&self, name: &PageName, new_slug: &str) -> Result<Moved> {
@@ -70,6 +77,9 @@ impl Project {
         let is_here = engine.replica().read(&path)?.is_some();
         match (engine.change(&path), to) {
             (Some(_), _) if !force => return Err(Error::Unpushed(path)),
+            (None, Some(_)) if !force && !is_here && self.memory()?.record(&path)?.draft.is_some() => {
+                return Err(Error::UnpushedAndGone(path));
+            }
             (None, None) if is_here => return Err(Error::NothingToRestore(path)),
             (None, None) if engine.restore_missing(&path)? => return Ok(engine.save().map(|()| path)?),
             _ => {}

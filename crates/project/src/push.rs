@@ -56,7 +56,8 @@ pub struct Push<'a> {
     /// Goes along whatever the filter says.
     pub(crate) companion: Option<PagePath>,
     viewer: Option<&'a Viewer>,
-    is_swapped: bool,
+    /// The remote is another than the one last synced with, so every page counts as new.
+    pub is_swapped: bool,
     pub plan: Plan,
 }
 
@@ -94,7 +95,10 @@ impl Push<'_> {
 
     pub(crate) fn replan(&mut self) -> Result<()> {
         let survey = self.engine.survey()?;
-        self.engine.save()?;
+        // What is known of the last remote is kept until something is really sent to another.
+        if !self.is_swapped {
+            self.engine.save()?;
+        }
         let is_chosen = |path: &PagePath, text: &dyn Fn() -> Option<String>| {
             self.companion.as_ref() == Some(path) || self.filter.matches(path, text)
         };

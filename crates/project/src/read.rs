@@ -30,7 +30,8 @@ impl PageName {
         let name = self.name.strip_suffix(".md").unwrap_or(&self.name);
         let in_folder = PageType::ALL.into_iter().find_map(|kind| {
             let (folder, slug) = name.rsplit_once('/')?;
-            let folder = folder.trim_start_matches(".contexo/");
+            let folder =
+                folder.rsplit_once(".contexo/").map_or(folder, |(_, inside)| inside).trim_start_matches("./");
             (folder == kind.folder() || kind.folder().ends_with(&format!("/{folder}")))
                 .then_some((vec![kind], slug))
         });

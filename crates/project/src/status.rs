@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use ctx_pages::merge::first_marker_line;
 use ctx_pages::{Page, PagePath, Sha};
 use ctx_store::{PageFiles, SyncState};
-use ctx_sync::{Change, Hold, Survey};
+use ctx_sync::{Change, Hold, Remote, Survey};
 use serde::Serialize;
 
 use crate::account::RemoteSettings;
@@ -84,6 +85,8 @@ pub struct Status {
     pub root: String,
     #[serde(flatten)]
     pub remote: RemoteSettings,
+    /// The remote is another than the one that `changes` are measured against.
+    pub is_swapped: bool,
     pub last_pull_sha: Option<Sha>,
     pub pages: usize,
     /// Every page that is not synced.
@@ -98,7 +101,9 @@ impl Project {
         let mut changes = Vec::new();
         for (path, change) in &survey.changed {
             let detail = match (&change.hold, &change.refusal) {
-                (Some(Hold::Private), _) => None,
+                (Some(Hold::Private), _) => {
+                    first_marker_line(&change.text).map(|line| format!("line {line} is a conflict marker"))
+                }
                 (Some(hold), _) => Some(hold.to_string()),
                 _ if change.is_conflicted => {
                     Some("a teammate changed the same lines; run `ctx pull`".to_owned())
@@ -117,7 +122,9 @@ impl Project {
             let detail = format!("`ctx pull` brings it back; `ctx rm {}` removes it for the team", path.slug);
             Entry { path, status: Standing::Missing, detail: Some(detail) }
         }));
+        let last_remote = SyncState::load(&self.layout)?.remote;
         Ok(Status {
+            is_swapped: last_remote.is_some_and(|last| self.remote().is_ok_and(|remote| remote.id() != last)),
             root: self.layout.root().display().to_string(),
             remote: self.remote_settings()?,
             last_pull_sha: survey.last_pull_sha,

@@ -59,8 +59,13 @@ impl Project {
         let mut files = PageFiles::open(&self.layout)?;
         for _ in 0..ATTEMPTS {
             // Read before the page: if a pull comes between, the copy is filed under too old a base, which is safe.
-            let base = SyncState::load(&self.layout)?.page_hashes.get(path).copied();
+            let state = SyncState::load(&self.layout)?;
+            let base = state.page_hashes.get(path).copied();
             let current = match files.read(path)? {
+                // The next push would replace the team's page with one written in ignorance of it.
+                None if base.is_some() && writer.seen.is_none() && !state.removals.contains_key(path) => {
+                    return Err(Error::Missing(path.clone()));
+                }
                 Some(_) if writer.must_be_new => return Err(Error::Exists(path.clone())),
                 Some(page) if !page.is_exact => return Err(ctx_sync::Error::NotText(path.clone()).into()),
                 page => page.map(|page| page.text),

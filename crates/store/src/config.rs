@@ -28,7 +28,11 @@ pub struct Config {
 impl Config {
     pub fn load(layout: &Layout) -> Result<Config> {
         let advice = "Mend it, or delete it and run `ctx init`";
-        Ok(json_file::load(&layout.config_file(), advice)?.unwrap_or_default())
+        let mut config: Config = json_file::load(&layout.config_file(), advice)?.unwrap_or_default();
+        for setting in [&mut config.server_url, &mut config.repo_id] {
+            setting.take_if(|value| value.trim().is_empty());
+        }
+        Ok(config)
     }
 
     pub fn save(&self, layout: &Layout) -> Result<()> {

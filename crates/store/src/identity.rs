@@ -92,6 +92,10 @@ pub fn open_memory(layout: &Layout, user: &UserDirs) -> Result<Memory> {
     if let Some(id) = config.project_id {
         let memory = Memory::open(&id.folder(user))?;
         if memory.fact()? == Some(owner_with(config)) {
+            // The marker is missing if `git init` came after `ctx init`. A sandbox may forbid writing it.
+            if Marker::get(layout.root()).is_ok_and(|marked| marked != Some(id)) {
+                Marker::set(layout.root(), Some(id)).ok();
+            }
             return Ok(memory);
         }
     }

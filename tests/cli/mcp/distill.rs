@@ -255,3 +255,20 @@ fn without_a_remote_the_error_names_the_commands() {
         "ctx_push: server not configured (run 'ctx remote set <url>', 'ctx remote set-repo <id>', 'ctx auth login')",
     );
 }
+
+#[test]
+fn a_source_that_was_held_back_archives_the_buffer_when_it_follows() {
+    let Team { owner, server: _server, .. } = Team::new();
+    turn(&owner, "s", "Should trials need a card?");
+    let mut mcp = Mcp::start(&owner);
+    mcp.write("trials", "concept", "No card.");
+    assert_has(&mcp.call("ctx_push", json!({})), "<PUSH_PAUSED");
+    write(&owner.store("raw/sessions/why.md"), crate::support::made_up_secret());
+    let by_path = json!({"distill_done": true, "source_slug": "raw/sessions/why.md"});
+    assert_has(&mcp.call("ctx_push", by_path), "why.md was not pushed");
+    assert!(buffer(&owner, "s").exists());
+
+    mcp.write("why", "source", "Cards halved sign-ups.");
+    assert_has(&mcp.call("ctx_push", json!({})), "Pushed 1 page(s)");
+    assert!(!buffer(&owner, "s").exists());
+}

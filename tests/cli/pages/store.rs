@@ -138,3 +138,45 @@ fn a_store_from_a_newer_ctx_is_refused_and_left_alone() {
     assert_has(&person.ctx(&["init"]).failed(), "newer ctx");
     assert_eq!(read(&person.store("config.json")), r#"{"version": 2}"#);
 }
+
+#[test]
+fn a_folder_that_became_a_repository_later_keeps_its_memory_through_a_clean() {
+    let person = Person::new("author");
+    fs::remove_dir_all(person.project.join(".git")).unwrap();
+    person.ctx(&["init"]).ok();
+    person.git(&["init", "--quiet"]);
+    person.ctx(&["new", "billing"]).ok();
+    person.git(&["clean", "-xfdq"]);
+    assert_has(&person.ctx(&["init"]).ok(), "Restored 1 page(s)");
+}
+
+#[test]
+fn blank_settings_are_not_set() {
+    let person = Person::with_store("author");
+    write(&person.store("config.json"), r#"{"version": 1, "repo_id": "", "server_url": ""}"#);
+    assert_has(&person.ctx(&["status"]).ok(), "Remote:  none");
+    assert_has(&person.push().failed(), "server not configured");
+}
+
+#[test]
+fn markdown_anywhere_else_in_the_store_is_named() {
+    let person = Person::with_store("author");
+    let strays = ["note.md", "raw/note.md", "concepts/note.md"];
+    strays.iter().chain(&["index.md", "tags.md"]).for_each(|file| write(&person.store(file), "Text."));
+    write(&person.concept("billing"), BILLING);
+    std::os::unix::fs::symlink(&person.home, person.store("wiki/concepts/linked")).unwrap();
+    let status = person.ctx(&["status", "--json"]).json();
+    let mut named: Vec<_> =
+        status["problems"].as_array().unwrap().iter().map(|found| found["file"].as_str().unwrap()).collect();
+    named.sort();
+    assert_eq!(named, ["concepts/note.md", "note.md", "raw/note.md", "wiki/concepts/linked"]);
+}
+
+#[test]
+fn a_page_answers_to_its_file() {
+    let person = Person::with_store("author");
+    let file = person.ctx(&["new", "billing"]).ok();
+    for name in [file.trim(), "./.contexo/wiki/concepts/billing.md", "./concepts/billing.md"] {
+        assert_has(&person.ctx(&["show", name]).ok(), "# billing");
+    }
+}

@@ -121,3 +121,53 @@ fn any_old_version_can_be_restored_but_never_over_unpushed_edits() {
     teammate.pull().ok();
     assert_eq!(read(&teammate.concept("billing")), BILLING);
 }
+
+#[test]
+fn an_old_version_does_not_erase_the_edits_of_a_removed_page() {
+    let Team { owner, server: _server, .. } = Team::new();
+    let first = owner.ctx(&["log", "--json"]).json()[0]["sha"].as_str().unwrap().to_owned();
+    owner.edit("billing", "7 days", "15 days");
+    owner.ctx(&["rm", "billing"]).ok();
+    assert_has(&owner.ctx(&["restore", "billing", "--to", &first]).failed(), "never pushed");
+    owner.ctx(&["restore", "billing"]).ok();
+    assert_has(&read(&owner.concept("billing")), "15 days");
+}
+
+#[test]
+fn the_way_back_that_rm_prints_leads_to_no_namesake() {
+    let Team { owner, server: _server, .. } = Team::new();
+    write(&owner.store("wiki/entities/billing.md"), "The service.\n");
+    let removed = owner.ctx(&["rm", "billing", "--type", "entity"]).ok();
+    let name = removed.split_once("`ctx restore ").unwrap().1.split_once('`').unwrap().0;
+    owner.ctx(&["restore", name]).ok();
+    assert_eq!(read(&owner.store("wiki/entities/billing.md")), "The service.\n");
+}
+
+#[test]
+fn a_new_page_does_not_take_the_place_of_one_whose_file_is_missing() {
+    let Team { owner, server: _server, .. } = Team::new();
+    fs::remove_file(owner.concept("billing")).unwrap();
+    assert_has(&owner.ctx(&["new", "billing"]).failed(), "`ctx pull` brings it back");
+    owner.ctx(&["rm", "billing"]).ok();
+    owner.ctx(&["new", "billing"]).ok();
+}
+
+#[test]
+fn another_remote_is_announced_and_a_dry_run_forgets_nothing() {
+    let Team { owner, server: _server, .. } = Team::new();
+    owner.ctx(&["remote", "set-repo", "amce"]).ok();
+    assert_has(&owner.ctx(&["status"]).ok(), "not the remote last synced with");
+    assert_has(&owner.ctx(&["push", "--dry-run"]).stderr, "not the remote last synced with");
+    owner.ctx(&["remote", "set-repo", "acme"]).ok();
+    assert_has(&owner.ctx(&["status"]).ok(), "nothing to push");
+}
+
+#[test]
+fn status_names_the_markers_in_a_private_page() {
+    let Team { owner, teammate, server: _server } = Team::new();
+    write(&teammate.concept("plan"), "---\nprivate: true\n---\nMine.\n");
+    write(&owner.concept("plan"), "Ours.\n");
+    owner.push().ok();
+    teammate.pull().failed();
+    assert_has(&teammate.ctx(&["status"]).ok(), "is a conflict marker");
+}

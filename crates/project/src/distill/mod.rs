@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::pending::Reach;
 pub use self::pending::{Caller, Material, Session};
 use crate::push::{Action, Push, Pushed};
-use crate::read::Filter;
+use crate::read::{Filter, PageName};
 use crate::write::page_path;
 use crate::{Error, Project, Result};
 
@@ -76,15 +76,12 @@ impl Project {
         if request.distill_done {
             let slug =
                 request.source_slug.filter(|slug| !slug.trim().is_empty()).ok_or(Error::NoSourceSlug)?;
-            let source = page_path(&slug, PageType::Source)?;
-            if push.text(&source).is_none() {
-                return Err(Error::NoSourcePage { slug: source.slug.to_string() });
-            }
+            let source = find_source(&push, &slug)?;
             distilled = self.note_distilled(named, caller, &source)?;
             link_source(&mut push, source)?;
         } else if !request.no_distill
             && !self.environment.is_distill_disabled
-            && let Some(first) = conclusions(&push).first()
+            && written_pages(&push).any(|path| path.kind.needs_reasoning() || path.kind == PageType::Source)
             && let Some(material) = self.material(named, caller, PUSH_WINDOW)?
         {
             match self.unfinished(&material)?.filter(|(_, source)| push.text(source).is_some()) {
@@ -93,8 +90,10 @@ impl Project {
                     link_source(&mut push, source)?;
                 }
                 None => {
-                    self.offer(&material, viewer)?;
-                    return Ok(Outcome::Paused(pause(&push, first, material)));
+                    if let Some(first) = conclusions(&push).first() {
+                        self.offer(&material, viewer)?;
+                        return Ok(Outcome::Paused(pause(&push, first, material)));
+                    }
                 }
             }
         }
@@ -168,6 +167,18 @@ impl Project {
 impl Offer {
     fn new(session: &Session, viewer: &Viewer) -> Offer {
         Offer { reach: session.reach, to: viewer.clone(), at: Timestamp::now(), source: None }
+    }
+}
+
+/// The source page that an agent names, by its slug or by the path that it was told.
+fn find_source(push: &Push, name: &str) -> Result<PagePath> {
+    let paths = push.engine.replica().paths();
+    let sources = paths.iter().filter(|path| path.kind == PageType::Source);
+    match PageName::new(name, Some(PageType::Source)).find(sources) {
+        Err(Error::NoSuchPage { .. }) => {
+            Err(Error::NoSourcePage { slug: page_path(name, PageType::Source)?.slug.to_string() })
+        }
+        found => found,
     }
 }
 

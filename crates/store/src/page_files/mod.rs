@@ -19,8 +19,10 @@ use crate::{Error, IoContext, Layout, Result, platform};
 const MAX_READ_BYTES: u64 = 8 * MAX_PAGE_BYTES as u64;
 /// From this many files on, one flush of the whole file system beats one for each, though it waits for other programs too.
 const BULK_FLUSH: usize = 200;
+/// Contexo keeps these at the top of the store.
+const CONTEXO_LISTINGS: [&str; 2] = ["index.md", "tags.md"];
 
-/// A Markdown file that is in a page folder and cannot be a page.
+/// A Markdown file that is in the store and cannot be a page.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Stray {
     /// From the store's folder.
@@ -57,7 +59,7 @@ impl PageFiles {
         for kind in PageType::ALL {
             pages.list(Some(kind), &layout.store().join(kind.folder()))?;
         }
-        pages.list(None, &layout.store().join("wiki"))?;
+        pages.list(None, layout.store())?;
         Ok(pages)
     }
 
@@ -73,11 +75,20 @@ impl PageFiles {
         for (name, entry) in named {
             let (name, file) = (name.to_string_lossy(), entry.path());
             let Ok(file_type) = entry.file_type() else { continue };
+            let store = self.layout.store();
+            let mut page_folders = PageType::ALL.iter().map(|kind| store.join(kind.folder()));
+            if name.starts_with('.') || (folder == store && CONTEXO_LISTINGS.contains(&&*name)) {
+                continue;
+            }
             if file_type.is_dir() {
-                let is_page_folder =
-                    || PageType::ALL.iter().any(|kind| self.layout.store().join(kind.folder()) == file);
-                if !name.starts_with('.') && file != self.layout.pending_dir() && !is_page_folder() {
+                if file != self.layout.pending_dir() && !page_folders.any(|known| known == file) {
                     self.list(kind, &file)?;
+                }
+            } else if file_type.is_symlink() && file.is_dir() {
+                if file != self.layout.pending_dir() && !page_folders.any(|known| known.starts_with(&file)) {
+                    let reason =
+                        "it is a link to a folder, which could lead out of the store; copy its pages in";
+                    self.strays.push(Stray { file: self.display(&file), reason: reason.to_owned() });
                 }
             } else if let Some(stem) = markdown_stem(&name)
                 && let Err(reason) = self.admit(kind, stem, file_type.is_file(), &file)
@@ -228,11 +239,11 @@ impl PageFiles {
     }
 }
 
-/// The name without its extension, unless it is hidden, an editor's lock file or not Markdown.
+/// The name without its extension, unless it is an editor's lock file or not Markdown.
 fn markdown_stem(name: &str) -> Option<&str> {
     let (stem, extension) = name.rsplit_once('.')?;
     let is_markdown = ["md", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension));
-    (is_markdown && !name.starts_with(['.', '~'])).then_some(stem)
+    (is_markdown && !name.starts_with('~')).then_some(stem)
 }
 
 fn read_text(file: &Path) -> io::Result<PageText> {
