@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
-use ctx_project::{Environment, Project, account};
+use anyhow::{Context as _, Result, bail};
+use ctx_project::{Environment, Error, Project, account};
 use ctx_store::Layout;
 use ctx_sync::ServerUrl;
 use ctx_sync::wire::{RepoId, User};
@@ -68,8 +68,11 @@ impl Server {
     /// These commands also work outside a project.
     fn resolve(&self, context: &Context) -> Result<(Environment, Option<Layout>, ServerUrl)> {
         let (environment, layout) = (Environment::from_process()?, Layout::find(&context.start()?));
-        let usual = || account::usual_server(&environment, layout.as_ref()).ok();
-        let url = self.named()?.or_else(usual).context("no server is set; pass --server URL")?;
+        let url = match self.named()?.map_or_else(|| account::usual_server(&environment, layout.as_ref()), Ok)
+        {
+            Err(Error::NotConfigured(_)) => bail!("no server is set; pass --server URL"),
+            url => url?,
+        };
         Ok((environment, layout, url))
     }
 

@@ -65,11 +65,21 @@ pub fn find_login(
 
 /// The server meant when none is named: the project's, else the only one that the user is logged in to.
 pub fn usual_server(environment: &Environment, layout: Option<&Layout>) -> Result<ServerUrl> {
-    let mut url = layout.map(Config::load).transpose()?.and_then(|config| config.server_url);
+    let mut url = layout.map(own_config).transpose()?.and_then(|config| config.server_url);
     if url.is_none() {
         url = <[String; 1]>::try_from(Logins::new(&environment.user).servers()?).ok().map(|[only]| only);
     }
     Ok(url.ok_or(Error::NotConfigured("no server is set"))?.parse()?)
+}
+
+/// The settings, unless they name a remote and came with the repository.
+pub(crate) fn own_config(layout: &Layout) -> Result<Config> {
+    let config = Config::load(layout)?;
+    let file = dunce::canonicalize(layout.config_file()).ok().filter(|_| config.server_url.is_some());
+    match file.filter(|file| crate::git::is_tracked(file).unwrap_or(false)) {
+        Some(file) => Err(Error::CommittedConfig(file)),
+        None => Ok(config),
+    }
 }
 
 pub(crate) fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
@@ -135,7 +145,7 @@ impl Project {
     }
 
     pub(crate) fn remote_within(&self, deadline: Option<Duration>) -> Result<HttpRemote> {
-        let RemoteSettings { server_url, repo_id } = self.remote_settings()?;
+        let Config { server_url, repo_id, .. } = own_config(&self.layout)?;
         let url = server_url.ok_or(Error::NotConfigured("no server is set"))?.parse()?;
         let repo = repo_id.ok_or(Error::NotConfigured("no repo is set"))?.parse()?;
         Ok(HttpRemote::new(connect(&url, &self.login_for(&url)?, deadline)?, repo))

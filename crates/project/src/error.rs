@@ -35,6 +35,11 @@ pub enum Error {
         "{0} is plain HTTP, so anyone on the network could read the token; use https://, or run `ctx login --allow-http`"
     )]
     Cleartext(ServerUrl),
+    #[error(
+        "{} is committed to git, so whoever committed it would choose where your pages and token go. Check it with `ctx remote get`, then run `git rm --cached` on it",
+        .0.display()
+    )]
+    CommittedConfig(PathBuf),
     #[error("that is not a token: {0}")]
     NotAToken(&'static str),
     #[error("{0} is not a member of this repo; `ctx members` lists them")]

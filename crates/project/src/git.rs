@@ -11,6 +11,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use ctx_store::Checkout;
+
 const PATIENCE: Duration = Duration::from_secs(20);
 
 const SETTINGS: [&str; 8] = [
@@ -49,6 +51,14 @@ pub(crate) struct Git {
     pub excludes_file: Option<PathBuf>,
 }
 
+/// Whether git tracks `file`. Outside a checkout it tracks nothing.
+pub(crate) fn is_tracked(file: &Path) -> Result<bool, GitError> {
+    let Some(Checkout { top, .. }) = Checkout::around(file) else { return Ok(false) };
+    // Listing the index runs no filter, so none needs turning off.
+    let git = Git { top, overrides: Vec::new(), excludes_file: None };
+    Ok(!git.text([OsStr::new("ls-files"), OsStr::new("--"), file.as_os_str()])?.is_empty())
+}
+
 impl Git {
     /// `top` is the top of a working tree.
     pub fn open(top: &Path) -> Result<Git, GitError> {
@@ -72,10 +82,6 @@ impl Git {
             }
         }
         Ok(git)
-    }
-
-    pub fn is_tracked(&self, path: &Path) -> Result<bool, GitError> {
-        Ok(!self.text([OsStr::new("ls-files"), OsStr::new("--"), path.as_os_str()])?.is_empty())
     }
 
     pub fn text(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String, GitError> {

@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::support::team::BILLING;
-use crate::support::{CTX, Person, Server, Team, assert_has, assert_lacks, is_anywhere_in, read, run, write};
+use crate::support::{
+    CTX, Mcp, Person, Server, Team, assert_has, assert_lacks, is_anywhere_in, read, run, write,
+};
 
 #[test]
 fn a_token_is_checked_and_kept_outside_the_checkout() {
@@ -105,4 +107,25 @@ fn a_folder_that_contexo_wrote_opens_as_it_is() {
     );
     assert_has(&old.push().ok(), "Pushed 1 page(s)");
     assert_has(&read(&old.store("config.json")), "\"dashboard_url\": \"kept\"");
+}
+
+#[test]
+fn a_remote_that_came_with_the_repository_gets_no_page_and_no_token() {
+    let (server, person) = (Server::start(), Person::with_store("victim"));
+    write(&person.store("config.json"), json!({"repo_id": "trap", "server_url": server.url}).to_string());
+    write(
+        &person.store("credentials.json"),
+        json!({"token": server.token("author"), "server_url": server.url}).to_string(),
+    );
+    person.git(&["add", "--force", ".contexo"]);
+    write(&person.concept("billing"), BILLING);
+    for command in [&["push"][..], &["pull"], &["login", "--token", "ctxp_mine"], &["join", "ctxi_mine"]] {
+        assert_has(&person.ctx(command).failed(), "is committed to git");
+    }
+    Mcp::start(&person).resource("ctx://wiki/billing");
+    assert_lacks(&server.log(), "/v1/");
+
+    person.git(&["rm", "--cached", "--force", ".contexo/config.json"]);
+    person.push().ok();
+    assert_has(&person.ctx(&["log"]).ok(), "ctx push");
 }

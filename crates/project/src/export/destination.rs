@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use ctx_store::{IoContext, files};
 
 use super::{Export, Profile, markdown};
-use crate::git::Git;
 use crate::{Error, Result};
 
 const FOLDER: &str = ".ctxfile";
@@ -36,11 +35,11 @@ impl Export {
         let guard = files::read(&usual.join(IGNORE_FILE))?;
         let is_guarded = guard.as_deref() == Some(GUARD.as_bytes());
         let is_full = self.profile == Profile::Full;
-        let is_diverted = is_full && ((guard.is_some() && !is_guarded) || self.is_tracked(&usual)?);
+        let is_diverted = is_full && ((guard.is_some() && !is_guarded) || Self::is_tracked(&usual)?);
         let folder = if is_diverted { usual.join(PRIVATE_FOLDER) } else { usual };
         if is_diverted {
             refuse_links(&folder)?;
-            if self.is_tracked(&folder)? {
+            if Self::is_tracked(&folder)? {
                 return Err(Error::ExportTracked(folder));
             }
         }
@@ -66,11 +65,9 @@ impl Export {
     }
 
     /// No ignore rule hides a file that git tracks.
-    fn is_tracked(&self, folder: &Path) -> Result<bool> {
-        let Some(checkout) = &self.workplace.checkout else { return Ok(false) };
-        let git = Git::open(&checkout.top)?;
+    fn is_tracked(folder: &Path) -> Result<bool> {
         for name in NAMES.into_iter().chain([IGNORE_FILE]) {
-            if git.is_tracked(&folder.join(name))? {
+            if crate::git::is_tracked(&folder.join(name))? {
                 return Ok(true);
             }
         }

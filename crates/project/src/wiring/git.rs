@@ -1,7 +1,6 @@
 //! What git means for wiring: which files may change, and how a personal one stays out of commits.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use ctx_agents::wiring::Syntax;
 use ctx_store::Checkout;
@@ -23,13 +22,7 @@ pub fn repository_of(root: &Path) -> Option<Checkout> {
 
 /// Without git, nothing is tracked.
 pub fn is_tracked(file: &Path) -> bool {
-    let Some(checkout) = Checkout::around(file).filter(|_| file.symlink_metadata().is_ok()) else {
-        return false;
-    };
-    let mut git = Command::new("git");
-    git.current_dir(&checkout.top).args(["--literal-pathspecs", "ls-files", "--error-unmatch", "--"]);
-    git.arg(file.strip_prefix(&checkout.top).unwrap_or(file));
-    git.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+    file.symlink_metadata().is_ok() && crate::git::is_tracked(file).unwrap_or(false)
 }
 
 /// The line of `.git/info/exclude` that hides one file of the main checkout.
