@@ -4,9 +4,10 @@
 //! from makes our lines look removed, so every candidate is checked against the remote's history.
 
 use ctx_pages::merge::{self, Merged};
-use ctx_pages::{ContentHash, PagePath};
+use ctx_pages::{ContentHash, PagePath, Sha};
 
 use super::Engine;
+use crate::wire::Commit;
 use crate::{Remote, Replica, Result};
 
 const HISTORY_DEPTH: usize = 1000;
@@ -50,6 +51,7 @@ impl<R: Replica> Engine<R> {
         remote: &dyn Remote,
         path: &PagePath,
         ours: &str,
+        theirs: Sha,
         hints: Hints,
     ) -> Result<Ancestor> {
         let record = self.record(path)?;
@@ -64,15 +66,18 @@ impl<R: Replica> Engine<R> {
         let has_synced = tracked.is_some() || !record.lineage.is_empty();
         let unrelated = if is_descendant && has_synced { Ancestor::Lost } else { Ancestor::None };
         // The file can be ahead of its tracked version, after a lost reply or a crash in a pull.
-        let is_ours = |hash: &ContentHash| {
+        let is_ours = |commit: &Commit| {
+            let Some(hash) = &commit.hash else { return false };
             let is_earlier =
                 record.sent.contains(hash) || (tracked.is_none() && record.lineage.contains(hash));
-            *hash == our_hash || (is_descendant && is_earlier)
+            // Our text under a former name proves nothing: we may have moved it out of that page ourselves.
+            (*hash == our_hash && commit.former_path.is_none()) || (is_descendant && is_earlier)
         };
-        let history = if hints.is_fresh { Vec::new() } else { remote.history(path, HISTORY_DEPTH)? };
+        let whole = if hints.is_fresh { Vec::new() } else { remote.history(path, HISTORY_DEPTH)? };
+        // What has been pushed since their version was read cannot be its ancestor.
+        let history = &whole[whole.iter().position(|commit| commit.sha == theirs).unwrap_or(whole.len())..];
         let mut newer = history.iter().take_while(|commit| Some(commit.sha) != tracked);
-        if let Some(commit) = newer.find(|commit| commit.removed || commit.hash.as_ref().is_some_and(is_ours))
-        {
+        if let Some(commit) = newer.find(|commit| commit.removed || is_ours(commit)) {
             // What took the name after a removal may be another page, whose lack of our lines means nothing.
             if commit.removed {
                 return Ok(unrelated);
@@ -87,7 +92,7 @@ impl<R: Replica> Engine<R> {
         }
 
         // Another page may have been renamed to this name. Contexo's history has no hashes, and no renames.
-        let is_in_line = history.iter().all(|commit| commit.hash.is_none())
+        let is_in_line = whole.iter().all(|commit| commit.hash.is_none())
             || history.iter().any(|commit| Some(commit.sha) == tracked && commit.former_path.is_none());
         let Some(sha) = tracked.filter(|_| is_descendant && is_in_line) else { return Ok(unrelated) };
         let text = match self.base_text(path)?.or(hints.tracked_text) {

@@ -111,6 +111,16 @@ impl<R: Replica> Engine<R> {
                 restored.push(path);
             }
         }
+        // A crash can leave the intent to rename without the renamed file.
+        for (path, removal) in self.state.removals.clone() {
+            let is_absent = |path: &PagePath| matches!(self.replica.read(path), Ok(None));
+            if removal.moved_to.as_ref().is_some_and(is_absent)
+                && is_absent(&path)
+                && self.restore_missing(&path)?
+            {
+                restored.push(path);
+            }
+        }
         self.save().map(|()| restored)
     }
 

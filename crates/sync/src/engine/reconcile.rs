@@ -85,7 +85,7 @@ impl<R: Replica> Engine<R> {
         } else if ours.trim().is_empty() {
             (theirs.text.clone(), Some(Arrival::Updated))
         } else {
-            let ancestor = self.ancestor(remote, path, &ours, hints)?;
+            let ancestor = self.ancestor(remote, path, &ours, theirs.sha, hints)?;
             let merged = ancestor.merge(&ours, &theirs.text);
             if !merged.is_clean() {
                 return Ok(Reconciled::Conflict(Box::new(TrueConflict {
@@ -129,6 +129,7 @@ impl<R: Replica> Engine<R> {
                     remote,
                     path,
                     &renamed,
+                    theirs.sha,
                     Hints { is_renamed_file: true, is_fresh: false, ..hints },
                 )?
                 && let merged = ancestor.merge(&renamed, &theirs.text)
