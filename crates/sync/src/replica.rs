@@ -10,7 +10,6 @@ use ctx_store::files::Lock;
 use ctx_store::{DraftMark, Layout, Memory, PageFiles, PageRecord, PageText, Result, SyncState};
 
 pub trait Replica {
-    /// In order.
     fn paths(&self) -> Vec<PagePath>;
     fn read(&self, path: &PagePath) -> Result<Option<PageText>>;
     /// Replaces, creates or removes a page if it still holds `expected`, and returns whether it did.

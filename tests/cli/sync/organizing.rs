@@ -171,3 +171,17 @@ fn status_names_the_markers_in_a_private_page() {
     teammate.pull().failed();
     assert_has(&teammate.ctx(&["status"]).ok(), "is a conflict marker");
 }
+
+#[test]
+fn a_new_page_may_take_the_name_of_one_that_was_renamed() {
+    let Team { owner, teammate, server: _server } = Team::new();
+    owner.ctx(&["mv", "billing", "invoicing"]).ok();
+    write(&owner.concept("billing"), "Another page.\n");
+    assert_has(&owner.push().ok(), "Pushed 2 page(s)");
+    teammate.pull().ok();
+    assert_eq!(
+        [read(&teammate.concept("billing")), read(&teammate.concept("invoicing"))],
+        ["Another page.\n", BILLING]
+    );
+    assert_has(&teammate.ctx(&["history", "invoicing"]).ok(), "(as wiki/concepts/billing.md)");
+}

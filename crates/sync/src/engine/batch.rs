@@ -75,7 +75,9 @@ impl<R: Replica> Engine<R> {
     fn add_to_batch(&mut self, path: &PagePath, batch: &mut Batch, report: &mut PushReport) -> Result<()> {
         let known = self.state.page_shas.get(path).or(self.state.tombstones.get(path));
         let parent_sha = Some(known.copied().unwrap_or(Sha::ZERO));
-        if let Some(change) = self.change(path) {
+        // A new page under a name that was renamed away goes once the rename has landed.
+        let is_leaving = self.state.removals.get(path).is_some_and(|removal| removal.moved_to.is_some());
+        if let Some(change) = self.change(path).filter(|_| !is_leaving) {
             if let Some(hold) = change.hold {
                 report.held.insert(path.clone(), hold);
                 return Ok(());
@@ -89,7 +91,7 @@ impl<R: Replica> Engine<R> {
             batch.files.insert(path.to_string(), (path.clone(), batch.request.files.len()));
             batch.request.files.push(PushFile { path: path.to_string(), content: change.text, parent_sha });
         } else if let Some(removal) = self.state.removals.get(path)
-            && matches!(self.replica.read(path), Ok(None))
+            && (is_leaving || matches!(self.replica.read(path), Ok(None)))
         {
             let target = removal.moved_to.as_ref();
             // Even the new name stays here while the page does.

@@ -22,7 +22,7 @@ impl<R: Replica> Engine<R> {
     pub fn put(&mut self, path: &PagePath, text: &str) -> Result<()> {
         let before = self.read(path)?;
         self.write(path, before.as_deref(), Some(text))?;
-        self.state.cancel_removal(path);
+        self.drop_void_removals();
         self.keep_draft(path, text)?;
         self.save()
     }
@@ -45,7 +45,7 @@ impl<R: Replica> Engine<R> {
         self.leave(from, text.as_deref(), Some(to))?;
         self.replica.rename(from, to)?;
         self.record_mut(to)?.is_vacated &= !is_return;
-        self.state.cancel_removal(to);
+        self.drop_void_removals();
         self.mark_draft_gone(from)?;
         text.map_or(Ok(()), |text| self.keep_draft(to, &text))?;
         self.save()
@@ -53,6 +53,7 @@ impl<R: Replica> Engine<R> {
 
     /// Saves the intent before the file goes: after a crash in between, the file's presence cancels it.
     fn leave(&mut self, path: &PagePath, text: Option<&str>, moved_to: Option<&PagePath>) -> Result<bool> {
+        self.drop_void_removals();
         let record = self.record(path)?;
         let is_shared =
             self.state.page_shas.contains_key(path) || !record.sent.is_empty() || !record.lineage.is_empty();
@@ -63,10 +64,37 @@ impl<R: Replica> Engine<R> {
                 moved_to: moved_to.cloned(),
                 was_sent: false,
             };
-            self.state.removals.insert(path.clone(), removal);
+            self.state.removals.entry(path.clone()).or_insert(removal);
         }
         text.map_or(Ok(()), |text| self.keep_draft(path, text))?;
         self.save().map(|()| is_shared)
+    }
+
+    /// A removal is void once the file is back, and a rename once the renamed file is gone. A rename
+    /// holds when a different page has taken the old name, which must not pass for an edit of the old one.
+    pub(super) fn drop_void_removals(&mut self) {
+        for (path, removal) in self.state.removals.clone() {
+            let hash_at = |path| {
+                self.replica
+                    .read(path)
+                    .map_or(Some(ContentHash::of("")), |page| Some(ContentHash::of(&page?.text)))
+            };
+            let here = hash_at(&path);
+            let is_void = match &removal.moved_to {
+                None => here.is_some(),
+                Some(target) if *target == path => true,
+                Some(target) if hash_at(target).is_none() && !self.state.page_shas.contains_key(target) => {
+                    true
+                }
+                Some(_) => {
+                    here.is_some()
+                        && [removal.hash, self.state.page_hashes.get(&path).copied()].contains(&here)
+                }
+            };
+            if is_void {
+                self.state.cancel_removal(&path);
+            }
+        }
     }
 
     /// Writes back a page whose file is gone, with any unpushed edits. Returns false if this machine has no copy.
@@ -85,7 +113,7 @@ impl<R: Replica> Engine<R> {
             self.save()?;
         }
         self.write(path, None, Some(&text))?;
-        self.state.cancel_removal(path);
+        self.drop_void_removals();
         self.keep_draft(path, &text).map(|()| true)
     }
 

@@ -124,6 +124,7 @@ impl<R: Replica> Run<'_, R> {
             self.engine.state.tombstones.remove(path);
             self.engine.take_removal(path, &tombstone)?;
             self.report.removed.insert(path.clone());
+            self.again.extend(self.engine.change(path).map(|_| path.clone()));
         }
         for rejected in reply.rejected {
             let Some((path, text)) = batch.file(&rejected.path) else { continue };

@@ -75,7 +75,9 @@ impl<R: Replica> Engine<R> {
         let Some(ours) = self.read(path)? else {
             return self.take_into_absence(remote, path, theirs, hints).map(Reconciled::Done);
         };
-        self.state.cancel_removal(path);
+        if self.state.page_shas.get(path) != Some(&theirs.sha) {
+            self.state.cancel_removal(path);
+        }
         let is_known = self.state.page_shas.get(path) == Some(&theirs.sha);
         if is_known && self.base_text(path)?.is_some() {
             return Ok(Reconciled::Done(None));

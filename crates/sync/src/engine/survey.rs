@@ -141,14 +141,7 @@ impl<R: Replica> Engine<R> {
     /// Surveys the pages, and brings the copies of unpushed ones up to date for the next `save`.
     pub fn survey(&mut self) -> Result<Survey> {
         let paths = self.replica.paths();
-        // A removal is void once the file is back, and a rename once the renamed file is gone.
-        let is_here = |path: &PagePath| paths.binary_search(path).is_ok();
-        for (path, removal) in self.state.removals.clone() {
-            let is_lost = |target: &PagePath| !is_here(target) && !self.state.page_shas.contains_key(target);
-            if is_here(&path) || removal.moved_to.as_ref().is_some_and(is_lost) {
-                self.state.cancel_removal(&path);
-            }
-        }
+        self.drop_void_removals();
         let read = |path: &PagePath| self.replica.read(path);
         let survey = Survey::of(paths, &self.state, read, |path| self.base_text(path).ok().flatten());
         self.state.conflicts.retain(|path, _| survey.changed.contains_key(path));
