@@ -95,9 +95,10 @@ impl Push {
 }
 
 fn preview(push: &PlannedPush, show_diff: bool) -> Result<Vec<String>> {
-    let mut lines =
-        vec![format!("About to push {} page(s) to {}:", push.plan.actions.len(), push.remote().repo())];
-    for (path, action) in &push.plan.actions {
+    let renamed = push.plan.new_names();
+    let actions: Vec<_> = push.plan.actions.iter().filter(|(path, _)| !renamed.contains(path)).collect();
+    let mut lines = vec![format!("About to push {} page(s) to {}:", actions.len(), push.remote().repo())];
+    for (path, action) in actions {
         let needs_diff = *action == Action::Edit || (show_diff && *action == Action::New);
         let diff = if needs_diff { push.diff(path)? } else { PageDiff::default() };
         lines.push(match action {

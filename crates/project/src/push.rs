@@ -32,6 +32,17 @@ pub struct Plan {
     pub strays: Vec<Problem>,
 }
 
+impl Plan {
+    /// The pages that are in the plan as the other half of a rename.
+    pub fn new_names(&self) -> BTreeSet<&PagePath> {
+        let targets = self.actions.values().filter_map(|action| match action {
+            Action::MoveTo(target) => Some(target),
+            _ => None,
+        });
+        targets.filter(|target| self.actions.get(*target) == Some(&Action::New)).collect()
+    }
+}
+
 #[derive(Debug)]
 pub struct Pushed {
     pub report: PushReport,

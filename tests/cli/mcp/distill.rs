@@ -248,6 +248,18 @@ fn a_long_session_keeps_its_first_ten_and_last_forty_turns_within_the_budget() {
 }
 
 #[test]
+fn a_rename_is_one_change_and_needs_no_reasoning() {
+    let Team { owner, server: _server, .. } = Team::new();
+    turn(&owner, "s", "Why?");
+    owner.ctx(&["mv", "billing", "invoicing"]).ok();
+    assert_has(
+        &owner.ctx(&["push", "--dry-run"]).ok(),
+        "1 page(s) to acme:\n  [MOVE]  wiki/concepts/billing.md -> wiki/concepts/invoicing.md\n(",
+    );
+    assert_has(&Mcp::start(&owner).call("ctx_push", json!({})), "Pushed 1 page(s)");
+}
+
+#[test]
 fn without_a_remote_the_error_names_the_commands() {
     let person = Person::with_store("author");
     assert_has(

@@ -119,7 +119,9 @@ fn a_remote_that_came_with_the_repository_gets_no_page_and_no_token() {
     );
     person.git(&["add", "--force", ".contexo"]);
     write(&person.concept("billing"), BILLING);
-    for command in [&["push"][..], &["pull"], &["login", "--token", "ctxp_mine"], &["join", "ctxi_mine"]] {
+    for command in
+        [&["push"][..], &["pull"], &["login", "--token", "ctxp_mine"], &["join", "ctxi_mine"], &["doctor"]]
+    {
         assert_has(&person.ctx(command).failed(), "is committed to git");
     }
     Mcp::start(&person).resource("ctx://wiki/billing");

@@ -165,11 +165,27 @@ fn another_remote_is_announced_and_a_dry_run_forgets_nothing() {
 #[test]
 fn status_names_the_markers_in_a_private_page() {
     let Team { owner, teammate, server: _server } = Team::new();
-    write(&teammate.concept("plan"), "---\nprivate: true\n---\nMine.\n");
-    write(&owner.concept("plan"), "Ours.\n");
+    write(
+        &teammate.concept("billing"),
+        BILLING.replace("7 days", "9 days").replace("tags", "private: true\ntags"),
+    );
+    owner.edit("billing", "7 days", "8 days");
     owner.push().ok();
     teammate.pull().failed();
     assert_has(&teammate.ctx(&["status"]).ok(), "is a conflict marker");
+}
+
+#[test]
+fn a_teams_page_is_not_merged_into_a_private_namesake() {
+    let Team { owner, teammate, server: _server } = Team::new();
+    write(&teammate.concept("plan"), "---\nprivate: true\n---\nMine.\n");
+    write(&owner.concept("plan"), "Ours.\n");
+    owner.push().ok();
+    assert_has(&teammate.pull().failed(), "rename yours");
+    teammate.ctx(&["mv", "plan", "my-plan"]).ok();
+    teammate.pull().ok();
+    assert_eq!(read(&teammate.concept("plan")), "Ours.\n");
+    assert_has(&read(&teammate.concept("my-plan")), "---\nMine.\n");
 }
 
 #[test]

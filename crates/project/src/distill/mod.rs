@@ -190,9 +190,13 @@ fn written_pages<'a>(push: &'a Push) -> impl Iterator<Item = &'a PagePath> {
         .map(|(path, _)| path)
 }
 
-/// The concept and analysis pages in the batch.
+/// The concept and analysis pages in the batch. A new name needs no reasoning.
 fn conclusions(push: &Push) -> Vec<PagePath> {
-    written_pages(push).filter(|path| path.kind.needs_reasoning()).cloned().collect()
+    let renamed = push.plan.new_names();
+    written_pages(push)
+        .filter(|path| path.kind.needs_reasoning() && !renamed.contains(path))
+        .cloned()
+        .collect()
 }
 
 fn pause(push: &Push, first: &PagePath, material: Material) -> Pause {

@@ -7,7 +7,7 @@ use ctx_sync::{RemoteError, ServerUrl};
 use serde::Serialize;
 
 use super::{Findings, StoreHealth, store};
-use crate::account::{RemoteSettings, connect, find_login};
+use crate::account::{RemoteSettings, connect, find_login, own_config};
 use crate::{Error, Project, Result};
 
 /// Long enough for a server on another continent, and short enough to wait for.
@@ -94,6 +94,7 @@ pub fn check(project: &Project, store: &StoreHealth, findings: &mut Findings) ->
 
 /// What the token reaches, or `None` without one.
 fn repos(project: &Project, url: &str) -> Result<Option<Vec<Repo>>> {
+    own_config(&project.layout)?;
     let url: ServerUrl = url.parse()?;
     let Some(login) = find_login(&project.environment, Some(&project.layout), &url)? else { return Ok(None) };
     Ok(Some(connect(&url, &login, Some(PATIENCE))?.repos()?))

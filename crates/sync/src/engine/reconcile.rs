@@ -88,6 +88,11 @@ impl<R: Replica> Engine<R> {
             (theirs.text.clone(), Some(Arrival::Updated))
         } else {
             let ancestor = self.ancestor(remote, path, &ours, theirs.sha, hints)?;
+            if matches!(ancestor, Ancestor::None) && Page::parse(&ours).is_private() {
+                let reason =
+                    "your private page has the name of one of the team's; rename yours with `ctx mv`";
+                return Ok(Reconciled::Done(Some(Arrival::Deferred(reason.to_owned()))));
+            }
             let merged = ancestor.merge(&ours, &theirs.text);
             if !merged.is_clean() {
                 return Ok(Reconciled::Conflict(Box::new(TrueConflict {
