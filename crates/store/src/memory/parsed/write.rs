@@ -168,18 +168,24 @@ impl Parsed<'_> {
         )
     }
 
+    // These two run for every turn, and `RETURNING` or `IN` would build a temporary table each time.
+
     fn delete_turns(&self, condition: &str, values: impl rusqlite::Params) -> Result<()> {
-        let delete = format!("DELETE FROM parsed_turns WHERE {condition} RETURNING session, key");
-        for (session, key) in self.rows(&delete, values, |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)))? {
-            self.execute("UPDATE parsed_sessions SET revision = revision + 1 WHERE number = ?", [session])?;
+        let select = format!("SELECT rowid, key FROM parsed_turns WHERE {condition}");
+        for (row, key) in self.rows(&select, values, |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)))? {
             self.revise_holders(key)?;
+            self.execute("DELETE FROM parsed_turns WHERE rowid = ?", [row])?;
         }
         Ok(())
     }
 
     fn revise_holders(&self, key: [u8; 16]) -> Result<()> {
-        let update = "UPDATE parsed_sessions SET revision = revision + 1 WHERE number IN (SELECT session FROM parsed_turns WHERE key = ?)";
-        self.execute(update, [key]).map(drop)
+        for session in
+            self.rows("SELECT session FROM parsed_turns WHERE key = ?", [key], |row| row.get::<_, i64>(0))?
+        {
+            self.execute("UPDATE parsed_sessions SET revision = revision + 1 WHERE number = ?", [session])?;
+        }
+        Ok(())
     }
 
     /// Copies into the session's row what a listing needs from its turns.
