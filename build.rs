@@ -1,10 +1,18 @@
-//! Shortens the start of every hook by one shared library.
+//! Shortens the start of the process, which is most of what a hook costs.
+
+use std::env;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    let is = |key: &str, value: &str| std::env::var(key).is_ok_and(|found| found == value);
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") {
-        // With the unwinder linked in, libgcc_s is never loaded.
-        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    println!("cargo::rerun-if-env-changed=CTX_BUILD_PIE");
+    let target = |key: &str| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    if target("OS") != "linux" || target("ENV") != "gnu" || target("FEATURE").contains("crt-static") {
+        return;
+    }
+    // With the unwinder linked in, libgcc_s is never loaded.
+    println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    // At a fixed address, some 30,000 pointers need no patching at each start.
+    if env::var_os("CTX_BUILD_PIE").is_none() {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }
