@@ -106,7 +106,11 @@ impl Detach {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let wiring = existing_wiring(context)?;
         let root = wiring.layout().root().display();
-        let fate = if self.purge { "will be deleted, unpushed pages included" } else { "stay" };
+        let fate = if self.purge {
+            "will be deleted, with unpushed pages and the record of pauses and removals"
+        } else {
+            "stay"
+        };
         let question = format!("Remove ctx's hooks and MCP server for {root}? Its pages and memory {fate}.");
         if !self.yes && !output::confirm(&question, "ctx detach")? {
             say!("Nothing was changed.");
@@ -118,6 +122,9 @@ impl Detach {
         if self.purge {
             ctx_project::purge(wiring.layout(), &wiring.machine().dirs)?;
             say!("Deleted {} and the project's memory.", store.display());
+            say!(
+                "That includes what was paused or removed: a new `ctx init` reads all that the agents still have."
+            );
         } else if store.is_dir() {
             say!("Kept the pages in {} and the project's memory.", store.display());
         }

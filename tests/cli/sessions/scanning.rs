@@ -146,3 +146,37 @@ fn scans_at_once_store_each_turn_once() {
     std::thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(|| assert_eq!(ids(&person), names)))));
     assert_eq!(prompts(&person, "chat-39").len(), 5);
 }
+
+#[test]
+fn damage_to_a_transcript_takes_no_turn_that_was_stored() {
+    let damages: [fn(&str) -> String; 3] = [
+        |text| text[..text.len() / 2 - 20].to_owned(),
+        |text| {
+            text.lines()
+                .map(|line| if line.contains("\"two\"") { "X\n".to_owned() } else { format!("{line}\n") })
+                .collect()
+        },
+        |text| text.replace("\"three\"", "\"three"),
+    ];
+    for damage in damages {
+        let person = initialized();
+        let chat = Chat::new(&person, "s");
+        ["one", "two", "three"].into_iter().for_each(|prompt| chat.turn(prompt));
+        assert_eq!(prompts(&person, "s").len(), 3);
+        write(&chat.file(), damage(&read(&chat.file())));
+        for scan in [&["sessions", "scan"][..], &["sessions", "scan", "--rebuild"]] {
+            person.ctx(scan).ok();
+            assert_eq!(prompts(&person, "s"), ["one", "two", "three"]);
+        }
+    }
+}
+
+#[test]
+fn a_record_that_follows_a_torn_one_on_its_line_is_read() {
+    let person = initialized();
+    let chat = Chat::new(&person, "s");
+    chat.turn("one");
+    chat.append(r#"{"type":"user","mess"#);
+    chat.turn("two");
+    assert_eq!(prompts(&person, "s"), ["one", "two"]);
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::bookmark::{Bookmark, Progress};
 use super::search::normalized;
@@ -228,7 +228,7 @@ impl<'a> Recorder<'a> {
     pub fn parse<T: DeserializeOwned>(&mut self, json: &[u8]) -> Option<T> {
         let record = jsonl::parse(json);
         self.not_understood += usize::from(record.is_none());
-        record
+        record.or_else(|| jsonl::parse(after_tear(json)?))
     }
 
     pub(super) fn finish(mut self, damage: Option<Error>) -> Outcome {
@@ -313,4 +313,11 @@ impl Turn {
 
 fn name(text: &str) -> Option<String> {
     Some(redact_and_cut(text.trim(), LONGEST_NAME)).filter(|name| !name.is_empty())
+}
+
+/// The record that an agent appended to half a line after a crash. The syntax breaks just past its opening.
+fn after_tear(line: &[u8]) -> Option<&[u8]> {
+    let error = serde_json::from_slice::<IgnoredAny>(line).err().filter(|error| error.line() == 1)?;
+    let start = memchr::memmem::rfind(&line[..line.len().min(error.column() + 1)], b"{\"")?;
+    (start > 0 && error.column() <= start + 3).then(|| &line[start..])
 }

@@ -71,7 +71,10 @@ impl FromStr for Harness {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Harness, String> {
-        contract::parse(name.into()).map_err(|_| format!("a harness is {}", Harness::choices()))
+        let of_agent = |_| name.parse().map(|agent: Agent| Harness(agent.harness().to_owned()));
+        contract::parse(name.into())
+            .or_else(of_agent)
+            .map_err(|_| format!("a harness is {}", Harness::choices()))
     }
 }
 
@@ -107,6 +110,7 @@ mod tests {
         ];
         assert_eq!(clients.map(|client| Harness::of_client(client).agent()), Agent::ALL.map(Some));
         assert_eq!(Harness::of_client("claude-ai").agent(), None);
+        assert_eq!("copilot".parse(), Ok(Harness::of_client("copilot-cli")));
     }
 
     #[test]

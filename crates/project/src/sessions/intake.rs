@@ -41,6 +41,10 @@ struct Current {
     place: Option<(SessionNumber, usize)>,
     /// The positions at which each prompt was said, for turns that have nothing else to tell them apart.
     repeats: HashMap<ContentHash, Vec<usize>>,
+    /// Each position before which the source has lost stored turns, and how many.
+    gaps: Vec<(usize, usize)>,
+    /// The most turns that it has had in this reading.
+    reach: usize,
     has_changed: bool,
     /// How many turns it has, once it has ended.
     length: Option<usize>,
@@ -70,6 +74,8 @@ impl<'a> Intake<'a> {
                     is_removed,
                     place: None,
                     repeats: HashMap::new(),
+                    gaps: Vec::new(),
+                    reach: 0,
                     has_changed: false,
                     length: None,
                 });
@@ -91,6 +97,7 @@ impl<'a> Intake<'a> {
     fn take_turn(&mut self, store: &Parsed, position: usize, turn: &Turn) -> Result<()> {
         let Some(current) = &mut self.current else { return Ok(()) };
         let key = current.key(self.origin.agent, position, turn);
+        current.reach = current.reach.max(position + 1);
         self.is_last_turn_withheld = true;
         if current.is_removed {
             self.has_erased |= store.disown(&current.session.id, key)?;
@@ -103,7 +110,11 @@ impl<'a> Intake<'a> {
                 *current.place.insert((number, store.shift(number, (position == 0).then_some(key))?))
             }
         };
-        let slot = Slot { session, position: shift + position, key };
+        let mut slot =
+            Slot { session, position: shift + position + lost_before(&current.gaps, position), key };
+        let lost = store.skip_lost(slot)?;
+        current.gaps.extend((lost > 0).then_some((position, lost)));
+        slot.position += lost;
         if !store.holds(slot, turn)? {
             let is_paused = self.pauses.hide(turn, &current.session, self.origin.unread_since);
             if is_paused && self.paused.last() != Some(&current.session.id) {
@@ -120,19 +131,25 @@ impl<'a> Intake<'a> {
     }
 
     fn close(&mut self, store: &Parsed, is_whole: bool, is_last: bool) -> Result<()> {
-        let Some(Current { session, place, has_changed, length, .. }) = self.current.take() else {
+        let Some(Current { session, place, gaps, reach, has_changed, length, .. }) = self.current.take()
+        else {
             return Ok(());
         };
         // With no turn at all, the agent has emptied the session, which is what our copy must outlive.
         let Some((number, shift)) = place else { return Ok(()) };
-        if let Some(length) = length.filter(|_| is_whole) {
-            store.truncate(number, shift + length)?;
+        // In a source with unreadable records, only turns that this reading saw undone are known to be.
+        if let Some(length) = length.filter(|length| is_whole || *length < reach) {
+            store.truncate(number, shift + length + lost_before(&gaps, length.saturating_sub(1)))?;
         }
         let seen = session.started.filter(|_| !is_last).unwrap_or(self.origin.modified);
         store.describe(number, &session, has_changed.then_some(seen))?;
         self.changed.extend(has_changed.then_some(session.id));
         Ok(())
     }
+}
+
+fn lost_before(gaps: &[(usize, usize)], position: usize) -> usize {
+    gaps.iter().filter(|(at, _)| *at <= position).map(|(_, lost)| lost).sum()
 }
 
 impl Current {

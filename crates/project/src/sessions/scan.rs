@@ -223,7 +223,7 @@ impl Writer<'_> {
         let (Job { agent, source, .. }, intake) = (&self.jobs[job], &mut self.intakes[job]);
         events.into_iter().try_for_each(|event| intake.take(store, event))?;
         let Some(Outcome { not_understood, damage, bookmark }) = outcome else { return Ok(()) };
-        intake.finish(store, damage.is_none())?;
+        intake.finish(store, damage.is_none() && not_understood == 0)?;
 
         // What was busy or forbidden can become readable with no change to its stamp.
         let stamp = if damage.as_ref().is_some_and(ParseError::may_pass) {

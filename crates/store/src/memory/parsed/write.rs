@@ -46,6 +46,21 @@ impl Parsed<'_> {
         })?[0])
     }
 
+    /// How many stored turns the agent has lost just before this one, going by where it is stored.
+    /// They are kept, and the session's shift grows by as many.
+    pub fn skip_lost(&self, slot: Slot) -> Result<usize> {
+        let select = "SELECT position - ?3 FROM parsed_turns WHERE key = ?2 AND +session = ?1 AND position >= ?3 ORDER BY 1";
+        let values = params![slot.session.0, slot.key.0, slot.position as i64];
+        let lost = self.rows(select, values, |row| count_in(row, 0))?.first().copied().unwrap_or(0);
+        if lost > 0 {
+            self.execute(
+                "UPDATE parsed_sessions SET shift = shift + ? WHERE number = ?",
+                [lost as i64, slot.session.0],
+            )?;
+        }
+        Ok(lost)
+    }
+
     pub fn holds(&self, slot: Slot, turn: &Turn) -> Result<bool> {
         let select = "SELECT json FROM parsed_turns WHERE session = ? AND position = ? AND key = ?";
         let stored = self.rows(select, params![slot.session.0, slot.position as i64, slot.key.0], |row| {
