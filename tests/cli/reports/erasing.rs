@@ -52,6 +52,7 @@ fn removing_a_pushed_session_says_what_is_left_and_reaches_the_team() {
     teammate.pull().ok();
 
     assert_has(&owner.ctx(&["ingest", "rm", "gone"]).stderr, "the remote's history keeps");
+    assert_eq!(files_holding(&owner, "quokka"), NOWHERE);
     owner.push().ok();
     teammate.pull().ok();
     let shown = teammate.ctx(&["threads", "show", "plans"]).ok();
@@ -77,4 +78,24 @@ fn removing_the_whole_session_takes_it_out_of_its_page_too() {
     person.ctx(&["threads", "share", "plans"]).ok();
     person.ctx(&["sessions", "rm", "gone"]).ok();
     assert_eq!(files_holding(&person, "quokka"), NOWHERE);
+}
+
+#[test]
+fn a_page_that_lost_its_base_to_a_removal_still_merges() {
+    let Team { server: _server, owner, teammate } = Team::new();
+    let share = |person: &Person, summary: &str| {
+        import_sessions(person, [json!({"summary": summary, "thread": "Plans"})]);
+        person.ctx(&["threads", "share", "plans"]).ok();
+        person.push().ok();
+    };
+    save_in_two_revisions(&owner, "Plans");
+    share(&owner, "This one stays.");
+    teammate.pull().ok();
+    share(&teammate, "Added meanwhile.");
+
+    owner.ctx(&["ingest", "rm", "gone"]).ok();
+    owner.push().ok();
+    let shown = owner.ctx(&["threads", "show", "plans"]).ok();
+    assert_in_order(&shown, &["This one stays.", "Added meanwhile."]);
+    assert_lacks(&shown, "quokka");
 }

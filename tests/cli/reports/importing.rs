@@ -123,3 +123,14 @@ fn what_cannot_be_imported_says_why() {
     assert_has(&person.ctx(&["import", "missing.json"]).failed(), "cannot read missing.json");
     assert_eq!(reported(&person).len(), 0);
 }
+
+#[test]
+fn a_newer_export_brings_a_thread_that_was_inherited_since() {
+    let (origin, copy) = (Person::with_store("origin"), Person::with_store("copy"));
+    import_sessions(&origin, [json!({"summary": "Child.", "session_id": "b", "continues_from": "a"})]);
+    import(&copy, full_export(&origin).to_string()).ok();
+    import_sessions(&origin, [json!({"summary": "Parent.", "session_id": "a", "thread": "Billing"})]);
+    let export = full_export(&origin);
+    assert_has(&import(&copy, export.to_string()).ok(), "1 new session(s), 1 updated");
+    assert_eq!(full_export(&copy)["reported"], export["reported"]);
+}

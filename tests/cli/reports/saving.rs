@@ -190,3 +190,14 @@ fn the_prompts_fit_the_tools() {
     }
     assert_eq!(mcp.request("prompts/get", json!({"name": "other"}))["error"]["code"], -32602);
 }
+
+#[test]
+fn one_summary_with_two_starting_times_is_two_sessions() {
+    let person = Person::with_store("author");
+    let mut mcp = Mcp::start(&person);
+    for start in ["2026-01-01T09:00:00Z", "2026-01-02T09:00:00Z", "2026-01-02T10:00:00+01:00", ""] {
+        mcp.call("save_session", json!({"summary": "Ran the daily checks.", "started_at": start}));
+    }
+    let revisions: Vec<_> = reported(&person).iter().map(|session| session["revision"].clone()).collect();
+    assert_eq!(revisions, [2, 2]);
+}

@@ -117,3 +117,15 @@ fn another_page_with_the_slug_is_left_alone_and_a_full_page_keeps_the_handoff() 
     assert_has(&read(&person.store(run.json()["path"].as_str().unwrap())), HANDOFF_WORDS[6]);
     assert_eq!(read(&person.store(PAGE)), "My own notes.\n");
 }
+
+#[test]
+fn continuing_a_shared_session_joins_its_thread() {
+    let Team { server: _server, owner, teammate } = Team::new();
+    import_sessions(&owner, [handoff("Billing refactor")]);
+    share(&owner);
+    owner.push().ok();
+    teammate.pull().ok();
+    let next = json!({"summary": "Converted refunds.", "continues_from": reported(&owner)[0]["id"]});
+    assert_lacks(&Mcp::start(&teammate).call("save_session", next), "No session has been reported");
+    assert_in_order(&resume(&teammate), &["2 session(s)", HANDOFF_WORDS[0], "Converted refunds."]);
+}

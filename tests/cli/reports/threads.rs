@@ -174,3 +174,46 @@ fn reported_text_stays_text() {
     }
     assert_lacks(&(person.ctx(&["threads"]).ok() + &person.ctx(&["ingest", "list"]).ok()), "\u{1b}");
 }
+
+#[test]
+fn a_handoff_that_another_descends_from_is_not_the_latest() {
+    let person = Person::with_store("author");
+    import_sessions(
+        &person,
+        [
+            with(handoff("x"), json!({"session_id": "s1"})),
+            json!({"summary": "Between.", "session_id": "s2", "continues_from": "s1"}),
+            with(handoff(""), json!({"session_id": "s3", "continues_from": "s2"})),
+            json!({"summary": "Reworded.", "session_id": "s1"}),
+        ],
+    );
+    let resumed = Mcp::start(&person).call("continue_thread", json!({}));
+    assert_in_order(&resumed, &["Reworded.", "Between.", "Entry 3 is the latest handoff"]);
+}
+
+#[test]
+fn a_title_that_means_other_work_is_only_a_candidate() {
+    let person = Person::with_store("author");
+    let cases = [("plan B", "plan A"), ("migrate mysql to postgres", "migrate postgres to mysql")];
+    import_sessions(&person, cases.map(|(title, _)| json!({"summary": "Notes.", "thread": title})));
+    for (title, query) in cases {
+        assert_has(&person.ctx(&["threads", "close", query]).failed(), &format!("nearest:\n- \"{title}\""));
+    }
+}
+
+#[test]
+fn a_handoff_with_no_thread_is_resumed_with_its_successors() {
+    let person = Person::with_store("author");
+    import_sessions(
+        &person,
+        [
+            json!({"summary": "Unrelated.", "thread": "Auth"}),
+            with(handoff(""), json!({"session_id": "l1"})),
+            json!({"summary": "Began refunds.", "session_id": "l2", "continues_from": "l1"}),
+            json!({"summary": "Unrelated too."}),
+        ],
+    );
+    let resumed = Mcp::start(&person).call("continue_thread", json!({}));
+    assert_in_order(&resumed, &[HANDOFF_WORDS[6], "Began refunds.", "Entry 1 is the latest handoff"]);
+    assert_lacks(&resumed, "Unrelated");
+}

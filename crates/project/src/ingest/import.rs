@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::export::FORMAT;
-use super::save::{Arrival, join_thread, removed_among, store};
+use super::save::{Arrival, join_thread, pass_thread_on, removed_among, store};
 use super::{
     Action, Door, ExportedSession, Harness, Reported, ReportedSession, Revision, Thread, clean, pasted,
 };
@@ -43,7 +43,12 @@ enum Document {
 impl Project {
     /// Imports all of `bytes` or nothing. What is here already stays as it is.
     pub fn import(&self, bytes: &[u8]) -> Result<Vec<Imported>> {
-        let documents = documents(bytes).map_err(Error::NotImportable)?;
+        let mut documents = documents(bytes).map_err(Error::NotImportable)?;
+        let arrivals = documents.iter_mut().filter_map(|document| match document {
+            Document::Report(arrival) => Some(&mut **arrival),
+            Document::Export(..) => None,
+        });
+        self.find_shared_threads(arrivals.collect())?;
         self.memory()?.change_reports(|reports| {
             let mut imported = Vec::new();
             for document in documents {
@@ -171,12 +176,26 @@ fn restore(reports: &Reports, export: Reported) -> Result<Vec<Imported>> {
         let own = reports.thread(&thread.title)?.unwrap_or_else(|| thread.clone());
         reports.put_thread(&Thread { closed_at: own.closed_at.max(thread.closed_at), ..own })?;
     }
-    let imported = export.sessions.into_iter().map(|session| unite(reports, session.revisions)).collect();
+    let mut imported: Vec<_> = export
+        .sessions
+        .into_iter()
+        .map(|session| unite(reports, session.revisions))
+        .collect::<Result<_>>()?;
+    // Inheriting a thread adds no revision, so uniting revisions does not bring it.
+    for Imported { id, .. } in &imported {
+        reports.session(id)?.map(|session| pass_thread_on(reports, &session)).transpose()?;
+    }
+    for row in imported.iter_mut().filter(|row| row.thread.is_none() && row.action != Action::Removed) {
+        row.thread = reports.session(&row.id)?.and_then(|session| session.thread);
+        if row.thread.is_some() && row.action == Action::Unchanged {
+            row.action = Action::Updated;
+        }
+    }
     // Its sessions may have moved to another thread here since the export was made.
     for thread in added.into_iter().filter(|thread| thread.closed_at.is_none()) {
         reports.remove_thread_if_empty(&thread.title)?;
     }
-    imported
+    Ok(imported)
 }
 
 /// Keeps every revision that either store has, in the order of their times.

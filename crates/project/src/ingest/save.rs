@@ -38,7 +38,7 @@ pub enum Action {
 pub struct Saved {
     pub session: ReportedSession,
     pub action: Action,
-    /// `continues_from` names no reported session.
+    /// `continues_from` names no reported or shared session.
     pub is_predecessor_unknown: bool,
 }
 
@@ -49,11 +49,19 @@ pub(super) struct Arrival {
     pub report: Report,
     /// The conversation that it came from, if the client said.
     pub conversation: Option<String>,
+    /// The thread whose page has the session that it continues.
+    pub shared_thread: Option<String>,
 }
 
 impl Arrival {
     pub fn enveloped(payload: Payload, door: Door) -> Arrival {
-        Arrival { door, source: payload.source, report: payload.session, conversation: None }
+        Arrival {
+            door,
+            source: payload.source,
+            report: payload.session,
+            conversation: None,
+            shared_thread: None,
+        }
     }
 
     pub fn direct(report: DirectReport, door: Door, client: &str) -> Arrival {
@@ -63,6 +71,7 @@ impl Arrival {
             source: Source { harness, harness_version: None },
             report: report.session,
             conversation: None,
+            shared_thread: None,
         }
     }
 }
@@ -97,6 +106,20 @@ impl Project {
         self.receive(Arrival::direct(report, Door::SaveSession, caller.client), caller)
     }
 
+    /// Reads the pages at most once, however many reports there are.
+    pub(super) fn find_shared_threads(&self, mut arrivals: Vec<&mut Arrival>) -> Result<()> {
+        arrivals.retain(|arrival| arrival.report.continues_from.is_some());
+        if arrivals.is_empty() {
+            return Ok(());
+        }
+        let titles = self.shared_sessions()?;
+        for arrival in arrivals {
+            let id = arrival.report.continues_from.as_deref().map(clean::id);
+            arrival.shared_thread = id.and_then(|id| titles.get(&id).cloned());
+        }
+        Ok(())
+    }
+
     fn receive(&self, mut arrival: Arrival, caller: &Caller) -> Result<Saved> {
         // An agent may also report another tool's session, which is not this conversation.
         if let Viewer::Session(id) = caller.viewer
@@ -104,6 +127,7 @@ impl Project {
         {
             arrival.conversation = Some(id.clone());
         }
+        self.find_shared_threads(vec![&mut arrival])?;
         let memory = self.memory()?;
         memory.change_reports(|reports| {
             let now = Timestamp::now();
@@ -137,6 +161,7 @@ pub(super) fn store(reports: &Reports, arrival: &Arrival, now: Timestamp) -> Res
     let mut session = revised(previous.as_ref(), arrival, session_id, now);
     let predecessors = session.continues_from.as_ref().map(|id| reports.named(id)).transpose()?;
     let inherited = predecessors.iter().flatten().find_map(|predecessor| predecessor.thread.clone());
+    let inherited = inherited.or_else(|| arrival.shared_thread.clone());
     session.thread =
         session.thread.or(inherited).map(|title| join_thread(reports, title, now)).transpose()?;
     reports.put(&session, transcript.as_deref())?;
@@ -147,7 +172,8 @@ pub(super) fn store(reports: &Reports, arrival: &Arrival, now: Timestamp) -> Res
     Ok(Saved {
         session,
         action: if previous.is_some() { Action::Updated } else { Action::Created },
-        is_predecessor_unknown: predecessors.is_some_and(|found| found.is_empty()),
+        is_predecessor_unknown: arrival.shared_thread.is_none()
+            && predecessors.is_some_and(|found| found.is_empty()),
     })
 }
 
@@ -164,7 +190,7 @@ pub(super) fn removed_among(reports: &Reports, ids: [Option<&String>; 2]) -> Res
 /// The session's id, and what is stored under it.
 fn identify(reports: &Reports, arrival: &Arrival) -> Result<(String, Option<ReportedSession>)> {
     let (harness, report) = (clean::harness(&arrival.source.harness), &arrival.report);
-    let look_up = |session_id: String| {
+    let look_up = |session_id: String| -> Result<_> {
         let stored = reports.session(&ReportedSession::id_for(&harness, &session_id))?;
         Ok((session_id, stored))
     };
@@ -172,14 +198,21 @@ fn identify(reports: &Reports, arrival: &Arrival) -> Result<(String, Option<Repo
         return look_up(clean::id(id));
     }
     let content = format!("{harness}\n{}", clean::text(&report.summary));
-    let plain = look_up(clean::hashed_id(&content))?;
-    let Some(thread) = report.thread.as_ref().map(|title| Thread::key(&clean::line(title))) else {
-        return Ok(plain);
+    let thread = report.thread.as_ref().map(|title| Thread::key(&clean::line(title)));
+    let by_content = |content: &str| -> Result<(String, Option<ReportedSession>)> {
+        let plain = look_up(clean::hashed_id(content))?;
+        let Some(thread) = &thread else { return Ok(plain) };
+        // One summary in two threads is two sessions: neither may take the other's place.
+        let apart = look_up(clean::hashed_id(&format!("{content}\n{thread}")))?;
+        let other = plain.1.as_ref().and_then(|stored| stored.thread.as_deref()).map(Thread::key);
+        Ok(if apart.1.is_some() || other.is_some_and(|other| other != *thread) { apart } else { plain })
     };
-    // One summary in two threads is two sessions: neither may take the other's place.
-    let apart = look_up(clean::hashed_id(&format!("{content}\n{thread}")))?;
-    let other = plain.1.as_ref().and_then(|stored| stored.thread.as_deref()).map(Thread::key);
-    Ok(if apart.1.is_some() || other.is_some_and(|other| other != thread) { apart } else { plain })
+    let untimed = by_content(&content)?;
+    let Some(start) = report.started_at else { return Ok(untimed) };
+    // So is one summary with two starting times.
+    let timed = by_content(&format!("{content}\nstarted {start}"))?;
+    let other = untimed.1.as_ref().and_then(|stored| stored.digest.started_at);
+    Ok(if timed.1.is_some() || other.is_some_and(|other| other != start) { timed } else { untimed })
 }
 
 /// Whether a report that nobody asked for, or one that is imported again, would add nothing.
@@ -213,7 +246,7 @@ fn revised(
     session_id: String,
     now: Timestamp,
 ) -> ReportedSession {
-    let Arrival { door, source, report, conversation } = arrival;
+    let Arrival { door, source, report, conversation, .. } = arrival;
     let harness = clean::harness(&source.harness);
     let kept = |field: fn(&ReportedSession) -> &Option<String>| {
         previous.and_then(|previous| field(previous).clone())
@@ -282,7 +315,7 @@ pub(super) fn join_thread(reports: &Reports, title: String, now: Timestamp) -> R
 }
 
 /// Gives the thread to sessions that continue this one, but were reported before it had one.
-fn pass_thread_on(reports: &Reports, session: &ReportedSession) -> Result<()> {
+pub(super) fn pass_thread_on(reports: &Reports, session: &ReportedSession) -> Result<()> {
     let mut heirs = if session.thread.is_some() { reports.successors(session)? } else { Vec::new() };
     let mut met = HashSet::new();
     while let Some(mut heir) = heirs.pop() {

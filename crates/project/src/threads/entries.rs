@@ -117,21 +117,26 @@ impl Project {
 /// Oldest first, except that a session never comes before the one that it continues.
 pub(super) fn in_order(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.sort_by_key(|entry| entry.time);
-    let (mut positions, mut continued) = (HashMap::new(), vec![None; entries.len()]);
-    for (at, entry) in entries.iter().enumerate() {
-        if let Origin::Reported { id, session_id, continues_from, .. } = &entry.origin {
-            positions.extend([(id.clone(), at), (session_id.clone(), at)]);
-            continued[at].clone_from(continues_from);
-        }
-    }
+    let continued = predecessors(&entries);
     let mut waiting: Vec<_> = entries.into_iter().map(Some).collect();
     let mut ordered = Vec::new();
     for first in 0..waiting.len() {
         // Each entry is taken once, which also ends a cycle.
-        let lineage =
-            std::iter::successors(Some(first), |at| positions.get(continued[*at].as_ref()?).copied());
+        let lineage = std::iter::successors(Some(first), |at| continued[*at]);
         let newest_first: Vec<_> = lineage.map_while(|at| waiting[at].take()).collect();
         ordered.extend(newest_first.into_iter().rev());
     }
     ordered
+}
+
+/// For each entry, the position of the one that it continues.
+pub(super) fn predecessors(entries: &[Entry]) -> Vec<Option<usize>> {
+    let (mut positions, mut continued) = (HashMap::new(), vec![None; entries.len()]);
+    for (at, entry) in entries.iter().enumerate() {
+        if let Origin::Reported { id, session_id, continues_from, .. } = &entry.origin {
+            positions.extend([(id, at), (session_id, at)]);
+            continued[at] = continues_from.as_ref();
+        }
+    }
+    continued.into_iter().map(|id| positions.get(id?).copied()).collect()
 }

@@ -1,6 +1,7 @@
 //! Threads: named work that goes on across sessions, tools and people.
 
 mod entries;
+mod loose;
 mod page;
 mod share;
 mod title;
@@ -52,9 +53,19 @@ pub struct History {
 }
 
 impl History {
-    /// Its position among the entries.
+    /// Its position among the entries. One that another handoff descends from is never the latest.
     pub fn latest_handoff(&self) -> Option<usize> {
-        (0..self.entries.len()).filter(|at| self.entries[*at].handoff).max_by_key(|at| self.entries[*at].time)
+        let entries = &self.entries;
+        let mut is_superseded = vec![false; entries.len()];
+        for (at, predecessor) in entries::predecessors(entries).into_iter().enumerate().rev() {
+            // Only in a cycle does a predecessor come later.
+            if let Some(predecessor) = predecessor.filter(|predecessor| *predecessor < at) {
+                is_superseded[predecessor] |= entries[at].handoff || is_superseded[at];
+            }
+        }
+        (0..entries.len())
+            .filter(|at| entries[*at].handoff && !is_superseded[*at])
+            .max_by_key(|at| entries[*at].time)
     }
 }
 
@@ -161,12 +172,12 @@ impl Project {
                 let threads = self.threads()?;
                 let open = threads.iter().find(|thread| thread.status == Status::Active).cloned();
                 // Resuming an older thread instead would be the wrong work.
-                if let Some(loose) = self.newest_reported(1)?.pop()
-                    && loose.digest.handoff
-                    && loose.thread.is_none()
-                    && open.as_ref().is_none_or(|thread| thread.last_active < loose.updated_at)
-                {
-                    return Ok(History { thread: None, entries: vec![Entry::of(&loose)] });
+                let since =
+                    open.as_ref().or(threads.first()).map_or(Timestamp::MIN, |thread| thread.last_active);
+                let loose = self.memory()?.read_reports(|reports| loose::latest_work(reports, since))?;
+                if !loose.is_empty() {
+                    let entries = entries::in_order(loose.iter().map(Entry::of).collect());
+                    return Ok(History { thread: None, entries });
                 }
                 open.ok_or_else(|| miss(Doubt::AllClosed, threads))?
             }

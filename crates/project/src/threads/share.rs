@@ -112,10 +112,18 @@ impl Project {
             }
             changed.push((path, is_pushed));
         }
-        // The memory also keeps the last text of an unpushed page whose file is gone, for `ctx restore`.
+        // The memory also keeps each page's merge base, and for `ctx restore` its unpushed text.
         let memory = self.memory()?;
-        for path in memory.draft_marks()?.into_keys().filter(|path| path.kind == PageType::Source) {
+        let holds_it = |text: &str| headings.iter().any(|heading| text.contains(heading));
+        let pushed = SyncState::load(&self.layout)?.page_shas.into_keys();
+        let paths: HashSet<_> = memory.draft_marks()?.into_keys().chain(pushed).collect();
+        for path in paths.into_iter().filter(|path| path.kind == PageType::Source) {
             memory.update_record(&path, |record| {
+                // A sync fetches a missing base from the remote.
+                record.base.take_if(|base| holds_it(&base.text));
+                record.shown.take_if(|shown| {
+                    holds_it(&shown.theirs.text) || shown.ancestor.as_deref().is_some_and(holds_it)
+                });
                 if let Some(draft) = &mut record.draft {
                     let mut document = Document::parse(&draft.text);
                     let kept = page::without(&document.body, |section| headings.contains(&section.heading));
@@ -127,6 +135,17 @@ impl Project {
             })?;
         }
         Ok(changed)
+    }
+
+    /// The thread's title for the id of each session that is in a page.
+    pub(crate) fn shared_sessions(&self) -> Result<HashMap<String, String>> {
+        let mut titles = HashMap::new();
+        for ThreadPage { title, body, .. } in self.thread_pages()? {
+            let headings =
+                page::parts(&body).into_iter().filter_map(|section| page::Heading::parse(&section.heading));
+            titles.extend(headings.map(|heading| (heading.id, title.clone())));
+        }
+        Ok(titles)
     }
 
     pub(super) fn thread_pages(&self) -> Result<Vec<ThreadPage>> {

@@ -6,17 +6,26 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Words that people put around a title.
-const FILLERS: [&str; 7] = ["the", "a", "my", "our", "that", "thread", "work"];
+const FILLERS: [&str; 6] = ["the", "my", "our", "that", "thread", "work"];
 const SHORTEST_PREFIX: usize = 3;
+/// From this many words on, their order carries meaning, as in "mysql to postgres".
+const FEWEST_ORDERED: usize = 3;
 
 /// The positions of the titles that fit `query` best. One is a match, and several are a doubt.
 pub fn best(query: &str, titles: &[&str]) -> Vec<usize> {
     let (key, all) = (Thread::key(query), words(query));
-    let meant: Vec<_> = all.iter().filter(|word| !FILLERS.contains(&word.as_str())).cloned().collect();
+    // Anywhere but at the start, "a" is a name, as in "plan A".
+    let article = usize::from(all.first().is_some_and(|word| word == "a"));
+    let meant: Vec<_> =
+        all[article..].iter().filter(|word| !FILLERS.contains(&word.as_str())).cloned().collect();
     let closeness = |title: &str| {
         let (own_key, own) = (Thread::key(title), words(title));
         let has_each = |wanted: &[String], fits: fn(&str, &str) -> bool| {
-            !wanted.is_empty() && wanted.iter().all(|word| own.iter().any(|own| fits(word, own)))
+            let find = |from: usize, word: &String| {
+                let from = if wanted.len() < FEWEST_ORDERED { 0 } else { from };
+                (from..own.len()).find(|at| fits(word, &own[*at]))
+            };
+            !wanted.is_empty() && wanted.iter().try_fold(0, find).is_some()
         };
         let tests = [
             own_key == key,
@@ -93,8 +102,10 @@ mod tests {
             "issue 1234",
             "결제 리팩터링",
             "author pages",
+            "plan B",
+            "migrate mysql to postgres",
         ];
-        let cases: [(&str, &[&str]); 24] = [
+        let cases: [(&str, &[&str]); 29] = [
             ("AUTH  refactor", &["auth refactor"]),
             ("refactor auth", &["auth refactor"]),
             ("auth", &["auth refactor"]),
@@ -119,6 +130,11 @@ mod tests {
             ("#1234", &["issue 1234"]),
             ("결제", &["결제 리팩터링"]),
             ("the", &[]),
+            ("plan A", &[]),
+            ("a plan", &["plan B"]),
+            ("migrate postgres to mysql", &[]),
+            ("migr mysql postgres", &["migrate mysql to postgres"]),
+            ("postgres migrate", &["migrate mysql to postgres"]),
         ];
         for (query, expected) in cases {
             let found: Vec<_> = super::best(query, &titles).into_iter().map(|at| titles[at]).collect();
