@@ -91,8 +91,7 @@ impl SyncState {
     pub fn cancel_removal(&mut self, path: &PagePath) {
         // If the removal did land, the file must count as new, or the next pull would take it away.
         if self.removals.remove(path).is_some_and(|removal| removal.was_sent) {
-            self.untrack(path);
-            self.last_pull_sha = None;
+            self.compare_again(path);
         }
     }
 
@@ -101,6 +100,12 @@ impl SyncState {
         for earlier in self.removals.values_mut().filter(|earlier| earlier.moved_to.as_ref() == Some(path)) {
             earlier.moved_to = moved_to.cloned();
         }
+    }
+
+    /// Untracks a page, and makes the next pull fetch it again, to be compared by content.
+    pub fn compare_again(&mut self, path: &PagePath) {
+        self.untrack(path);
+        self.last_pull_sha = None;
     }
 
     /// Forgets which version the file at `path` builds on.

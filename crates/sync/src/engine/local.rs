@@ -54,9 +54,7 @@ impl<R: Replica> Engine<R> {
     /// Saves the intent before the file goes: after a crash in between, the file's presence cancels it.
     fn leave(&mut self, path: &PagePath, text: Option<&str>, moved_to: Option<&PagePath>) -> Result<bool> {
         self.drop_void_removals();
-        let record = self.record(path)?;
-        let is_shared =
-            self.state.page_shas.contains_key(path) || !record.sent.is_empty() || !record.lineage.is_empty();
+        let is_shared = self.may_be_shared(path, &self.record(path)?);
         self.state.redirect_renames(path, moved_to);
         if is_shared {
             let removal = PendingRemoval {
@@ -108,8 +106,7 @@ impl<R: Replica> Engine<R> {
         };
         // A copy from before the tracked version must not pass for an edit of it.
         if base != tracked {
-            self.state.untrack(path);
-            self.state.last_pull_sha = None;
+            self.state.compare_again(path);
             self.save()?;
         }
         self.write(path, None, Some(&text))?;
@@ -123,8 +120,7 @@ impl<R: Replica> Engine<R> {
             self.state = spare;
             // Files that were here before the state came back are compared by content.
             for path in self.replica.paths() {
-                self.state.untrack(&path);
-                self.state.last_pull_sha = None;
+                self.state.compare_again(&path);
             }
         }
         let mut restored = Vec::new();

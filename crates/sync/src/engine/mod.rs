@@ -81,6 +81,11 @@ impl<R: Replica> Engine<R> {
         Ok(self.changed_records.get(path).cloned().map_or_else(|| self.replica.record(path), Ok)?)
     }
 
+    /// Whether the remote may have a version of this page: it is tracked, was once, or was sent.
+    fn may_be_shared(&self, path: &PagePath, record: &PageRecord) -> bool {
+        self.state.page_shas.contains_key(path) || !record.sent.is_empty() || !record.lineage.is_empty()
+    }
+
     fn record_mut(&mut self, path: &PagePath) -> Result<&mut PageRecord> {
         Ok(match self.changed_records.entry(path.clone()) {
             Entry::Occupied(entry) => entry.into_mut(),

@@ -176,9 +176,7 @@ impl<R: Replica> Engine<R> {
         let is_tracked = self.state.page_shas.contains_key(path);
         let target = tombstone.moved_to.as_ref().and_then(|target| target.parse().ok());
         let mut arrival = None;
-        if let Some(ours) =
-            ours.filter(|_| is_tracked || !record.sent.is_empty() || !record.lineage.is_empty())
-        {
+        if let Some(ours) = ours.filter(|_| self.may_be_shared(path, &record)) {
             let hash = ContentHash::of(&ours);
             let is_untouched = record.sent.is_empty() && self.state.page_hashes.get(path) == Some(&hash);
             let is_last_version = tombstone.hash == Some(hash) && (is_tracked || record.sent.contains(&hash));
