@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::panic;
-use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
-use ctx_server::{Database, Email, ListenAddress, Server};
+use anyhow::{Context as _, Result};
+use ctx_server::{Database, Email, ListenAddress, Location, Server};
 use ctx_store::UserDirs;
 
 use crate::output::{self, say};
@@ -17,23 +17,34 @@ pub struct Storage {
     /// Folder for the server's database [default: ctx-memory/server in your data folder]
     #[arg(long, env = "CONTEXO_DATA_ROOT", value_name = "DIR")]
     data_root: Option<OsString>,
-    /// Refused when set: this build stores only in SQLite
+    /// Keep the data in PostgreSQL instead: postgres://USER:PASSWORD@HOST/DATABASE
     #[arg(long, env = "CONTEXO_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
 }
 
 impl Storage {
-    fn folder(self) -> Result<PathBuf> {
-        ensure!(
-            self.database_url.is_none_or(|url| url.is_empty()),
-            "a database URL is set, but this build stores only in SQLite; unset CONTEXO_DATABASE_URL or \
-             drop --database-url, and choose a folder with --data-root"
-        );
+    fn location(self) -> Result<Location> {
+        if let Some(url) = self.database_url.filter(|url| !url.is_empty()) {
+            return Ok(Location::Postgres(Arc::new(url.parse()?)));
+        }
         let folder = match self.data_root.filter(|folder| !folder.is_empty()) {
             Some(folder) => folder.into(),
             None => UserDirs::from_environment()?.data.join("server"),
         };
-        std::path::absolute(folder).context("cannot tell the current folder; give --data-root in full")
+        let folder = std::path::absolute(folder);
+        folder.map(Location::Folder).context("cannot tell the current folder; give --data-root in full")
+    }
+
+    /// For `ctx admin`, whose user may have forgotten the server's settings.
+    fn open(self) -> Result<Database> {
+        let location = self.location()?;
+        let database = Database::open(&location)?;
+        if database.is_new() {
+            output::warning(format_args!(
+                "started a new database in {location}; only a server with the same settings will see this"
+            ));
+        }
+        Ok(database)
     }
 }
 
@@ -48,10 +59,9 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<ExitCode> {
-        let folder = self.storage.folder()?;
+        let location = self.storage.location()?;
         let server = Server::bind(&self.listen_addr)?;
-        let is_new = !Database::exists_in(&folder);
-        let database = Database::open(&folder)?;
+        let database = Database::open(&location)?;
         // A thread of its own writes the log, so that a stalled reader never stalls a request.
         let (log, _flush_on_exit) = tracing_appender::non_blocking(std::io::stderr());
         tracing_subscriber::fmt().with_writer(log).with_target(false).init();
@@ -59,8 +69,11 @@ impl Serve {
         panic::set_hook(Box::new(|panic| {
             tracing::error!(at = panic.location().map(tracing::field::display), "internal error");
         }));
-        tracing::info!("data is in {}", folder.display());
-        if is_new {
+        tracing::info!("data is in {location}");
+        if matches!(&location, Location::Postgres(url) if url.is_exposed()) {
+            tracing::warn!("sslmode=disable sends pages to the database in plain text, over the network");
+        }
+        if database.is_new() {
             tracing::info!(
                 "there are no users yet; add one with `ctx admin token --email EMAIL --name NAME`"
             );
@@ -95,15 +108,7 @@ pub enum Admin {
 impl Admin {
     pub fn run(self) -> Result<ExitCode> {
         let Admin::Token { email, name, label, storage } = self;
-        let folder = storage.folder()?;
-        let is_new = !Database::exists_in(&folder);
-        let token = ctx_server::issue_token(&Database::open(&folder)?, &email, name.as_deref(), &label)?;
-        if is_new {
-            output::warning(format_args!(
-                "started a new database in {}; the token works only on a server with that --data-root",
-                folder.display()
-            ));
-        }
+        let token = ctx_server::issue_token(&storage.open()?, &email, name.as_deref(), &label)?;
         say!("{token}");
         Ok(ExitCode::SUCCESS)
     }

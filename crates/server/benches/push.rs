@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use ctx_pages::Sha;
-use ctx_server::{Database, Server, issue_token};
+use ctx_server::{Database, Location, Server, issue_token};
 use ctx_sync::wire::{PushFile, PushReply, PushRequest};
 
 const CLIENTS: usize = 8;
@@ -68,7 +68,7 @@ fn report(what: &str, mut times: Vec<Duration>) {
 
 fn main() {
     let data_root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let database = Database::open(data_root.path()).unwrap();
+    let database = Database::open(&Location::Folder(data_root.path().into())).unwrap();
     let token = issue_token(&database, &"owner@example.com".parse().unwrap(), None, "benchmark").unwrap();
     let server = Server::bind(&"127.0.0.1:0".parse().unwrap()).unwrap();
     let client = &Client {

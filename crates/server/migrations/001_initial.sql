@@ -1,3 +1,4 @@
+-- In SQLite's spelling; src/db/postgres/dialect.rs respells it for PostgreSQL.
 -- Times are Unix seconds. Of a token or an invite key, only the SHA-256 is kept.
 
 CREATE TABLE users (

@@ -15,23 +15,24 @@ pub enum Error {
     #[error(transparent)]
     Files(#[from] ctx_store::Error),
     #[error("cannot open {}: {cause}; check the file, or choose another folder with --data-root", path.display())]
-    Open { path: PathBuf, cause: rusqlite::Error },
+    Open { path: PathBuf, cause: String },
+    #[error("cannot use the {database}: {cause}; check that it runs, and check CONTEXO_DATABASE_URL")]
+    Connect { database: String, cause: String },
+    #[error("the database was written by a newer ctx (format {found}); upgrade ctx on this machine")]
+    TooNew { found: u32 },
     #[error("cannot listen on {address}: {cause}; choose another address with --listen-addr")]
     Listen { address: String, cause: io::Error },
     #[error("the database failed: {0}")]
-    Database(rusqlite::Error),
+    Database(String),
+    /// Trying again later may work.
+    #[error("the database is unavailable: {0}")]
+    Unavailable(String),
     #[error("the system gave no random bytes: {0}")]
     Random(getrandom::Error),
     #[error("cannot run the server: {0}")]
     Runtime(io::Error),
     #[error("a request's work panicked or was cancelled")]
     Interrupted,
-}
-
-impl From<rusqlite::Error> for Error {
-    fn from(cause: rusqlite::Error) -> Error {
-        Error::Database(cause)
-    }
 }
 
 /// What the caller can put right. The message is sent to them.

@@ -14,6 +14,6 @@ mod secret;
 mod server;
 
 pub use accounts::{Email, NotAnEmail, issue_token};
-pub use db::Database;
+pub use db::{BadDatabaseUrl, Database, DatabaseUrl, Location};
 pub use error::{Error, Result};
 pub use server::{ListenAddress, Server};

@@ -72,7 +72,7 @@ fn an_invite_admits_people_until_it_is_revoked_or_expires() {
     owner.delete(&format!("invite-keys/{}", text(&listed["id"]))).text(204);
     latecomer.join(&key).assert_error(404, "revoked");
     let key = owner.mint_invite();
-    database(&server).execute("UPDATE invites SET expires_at = created_at", []).unwrap();
+    server.database().run("UPDATE invites SET expires_at = created_at");
     latecomer.join(&key).assert_error(410, "expired");
     assert_eq!(owner.get("invite-keys").json(200), json!({"keys": []}));
 }

@@ -23,7 +23,7 @@ fn every_error_says_what_is_wrong() {
         ("POST", "/v1/repos", "", 400, "missing field `id`"),
         ("POST", "/v1/repos/join", r#"{"key": "\u0000"}"#, 404, "invite key"),
         ("POST", "/v1/pats", &long_label, 413, "64 KiB"),
-        ("DELETE", "/v1/pats/%00", "", 404, "no token"),
+        ("DELETE", "/v1/pats/%00", "", 400, "NUL character"),
         ("GET", "pages/config.json", "", 400, "not a page's path"),
         ("GET", "pages/wiki/concepts/..%2F..%2Fa.md", "", 400, "not a page's path"),
         ("GET", "history/%FF", "", 400, "UTF-8"),

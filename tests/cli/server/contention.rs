@@ -70,13 +70,13 @@ fn a_race_to_create_a_repo_has_one_owner() {
 fn reads_and_checks_do_not_wait_for_a_writer() {
     let (server, owner) = start();
     let head = owner.write("trials", "Text", "");
-    let writer = database(&server);
-    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut writer = server.database();
+    writer.begin_writing();
     thread::scope(|scope| {
         let waiting = scope.spawn(|| owner.write("later", "Text", ""));
         assert_eq!(owner.get("sync/pull").json(200)["new_head"], head);
         assert_eq!(owner.post("sync/push", json!({"known_head": head})).json(200)["new_head"], head);
-        writer.execute_batch("COMMIT").unwrap();
+        writer.run("COMMIT");
         waiting.join().unwrap();
     });
     assert_eq!(owner.paths(), [path("later"), path("trials")]);

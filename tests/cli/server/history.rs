@@ -44,7 +44,10 @@ fn a_prefix_must_name_one_commit() {
     let (server, owner) = start();
     let first = owner.write("trials", "1", "");
     owner.write("trials", "2", &first);
-    database(&server).execute("UPDATE commits SET sha = unhex(printf('abcd%d%035d', seq, 0))", []).unwrap();
+    server.database().run_either(
+        "UPDATE commits SET sha = unhex(printf('abcd%d%035d', seq, 0))",
+        "UPDATE commits SET sha = decode(rpad('abcd' || seq, 40, '0'), 'hex')",
+    );
     version(&owner, "abcd", "trials").assert_error(400, "give more digits");
     assert_eq!(version(&owner, "abcd1", "trials").text(200), "1");
 }

@@ -43,10 +43,6 @@ fn start() -> (Server, Client) {
     (server, owner)
 }
 
-fn database(server: &Server) -> rusqlite::Connection {
-    rusqlite::Connection::open(server.data_root.join("server.db")).unwrap()
-}
-
 impl Client {
     fn new(server: &Server, name: &str) -> Client {
         Client::with_token(server, Some(&server.token(name)))

@@ -46,12 +46,16 @@ fn secrets_reach_neither_the_disk_nor_the_log() {
     let log = server.log();
     assert_has(&log, "user=owner@example.com repo=billing}: POST /v1/repos/{repo}/sync/push status=200");
     assert_lacks(&log, "Confidential");
-    let mut stored = log;
+    assert!(secrets.iter().all(|secret| !log.contains(secret) && !server.stores(secret)));
+}
+
+#[test]
+fn only_its_owner_can_read_the_data_root() {
+    let server = Server::on(None);
+    Client::new(&server, "owner").write("trials", "Confidential", "");
     for entry in fs::read_dir(&server.data_root).unwrap().map(Result::unwrap) {
         assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
-        stored += &String::from_utf8_lossy(&fs::read(entry.path()).unwrap());
     }
-    assert!(secrets.iter().all(|secret| !stored.contains(secret)));
 }
 
 #[test]
@@ -74,8 +78,8 @@ fn it_refuses_to_start_on_what_it_cannot_use() {
     };
     assert_has(&serve(&["--listen-addr", server.address()], ""), "choose another address with --listen-addr");
 
-    let refusal = serve(&[], "postgres://ctx:hunter2@localhost/ctx");
-    assert_has(&refusal, "only in SQLite");
+    let refusal = serve(&[], "mysql://ctx:hunter2@localhost/ctx");
+    assert_has(&refusal, "write it as postgres://");
     assert_lacks(&refusal, "hunter2");
 
     let damaged = server.data_root.join("damaged");
@@ -84,7 +88,13 @@ fn it_refuses_to_start_on_what_it_cannot_use() {
         &serve(&["--data-root", damaged.to_str().unwrap()], ""),
         "damaged/server.db: file is not a database",
     );
+}
 
-    database(&server).pragma_update(None, "user_version", 99).unwrap();
-    assert_has(&serve(&[], ""), "written by a newer ctx (format 99)");
+#[test]
+fn a_newer_format_is_neither_opened_nor_written_to() {
+    let (server, owner) = start();
+    server.database().run_either("PRAGMA user_version = 99", "INSERT INTO ctx_migrations VALUES (99)");
+    let refusal = run(server.ctx().args(["serve", "--listen-addr", "127.0.0.1:0"]), b"").failed();
+    assert_has(&refusal, "written by a newer ctx (format 99)");
+    owner.push(&[file("trials", "Text", "")], &[]).assert_error(503, "try again");
 }

@@ -1,5 +1,6 @@
 //! A person with a home and a project of their own, and nothing from the environment of the test run.
 
+pub mod database;
 pub mod mcp;
 pub mod relay;
 pub mod server;

@@ -1,26 +1,54 @@
-//! A real `ctx serve` on a free loopback port, with a home and a data root of its own.
+//! A real `ctx serve` on a free loopback port, with a home and a database of its own.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{CTX, read, run};
+use super::database::{ScratchDatabase, Session};
+use super::{CTX, is_anywhere_in, read, run};
 
 pub struct Server {
     pub url: String,
     pub data_root: PathBuf,
     pub process: Child,
-    home: TempDir,
+    home: Arc<TempDir>,
+    postgres: Option<Arc<ScratchDatabase>>,
 }
 
 impl Server {
+    /// On PostgreSQL if CTX_TEST_DATABASE_URL is set, else on SQLite.
     pub fn start() -> Server {
-        let home = TempDir::new().unwrap();
-        let (process, url) = launch(&home, "127.0.0.1:0");
-        Server { url, data_root: home.path().join(DATA_ROOT), process, home }
+        Server::on(ScratchDatabase::if_wanted())
+    }
+
+    /// On this database, or else on SQLite.
+    pub fn on(postgres: Option<ScratchDatabase>) -> Server {
+        let (home, postgres) = (Arc::new(TempDir::new().unwrap()), postgres.map(Arc::new));
+        let (process, url) = launch(command(&home, postgres.as_deref()), &home, "127.0.0.1:0");
+        Server { url, data_root: home.path().join(DATA_ROOT), process, home, postgres }
+    }
+
+    /// A connection of the test's own to the server's database.
+    pub fn database(&self) -> Session {
+        match &self.postgres {
+            Some(database) => Session::postgres(&database.url),
+            None => Session::Sqlite(rusqlite::Connection::open(self.data_root.join("server.db")).unwrap()),
+        }
+    }
+
+    /// Whether `text` is anywhere in SQLite's files, or in any row of PostgreSQL.
+    pub fn stores(&self, text: &str) -> bool {
+        if self.postgres.is_none() {
+            return is_anywhere_in(&self.data_root, text);
+        }
+        let mut database = self.database();
+        let tables = database.column("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
+        let rows = tables.iter().flat_map(|table| database.column(&format!("SELECT t::text FROM {table} t")));
+        rows.collect::<String>().contains(text)
     }
 
     /// A new token for NAME@example.com.
@@ -32,7 +60,7 @@ impl Server {
 
     /// `ctx`, with the server's settings.
     pub fn ctx(&self) -> Command {
-        command(&self.home)
+        command(&self.home, self.postgres.as_deref())
     }
 
     /// Ends the server with SIGKILL.
@@ -44,7 +72,7 @@ impl Server {
     /// Kills the server if it still runs, and starts it on the same port and data.
     pub fn restart(&mut self) {
         self.kill();
-        (self.process, _) = launch(&self.home, self.address());
+        (self.process, _) = launch(self.ctx(), &self.home, self.address());
     }
 
     /// `HOST:PORT`.
@@ -67,17 +95,17 @@ impl Drop for Server {
 const DATA_ROOT: &str = "data";
 const LOG: &str = "server.log";
 
-fn command(home: &TempDir) -> Command {
+fn command(home: &TempDir, postgres: Option<&ScratchDatabase>) -> Command {
     let mut command = Command::new(CTX);
     command.env_clear().env("HOME", home.path()).env("CONTEXO_DATA_ROOT", home.path().join(DATA_ROOT));
-    command.current_dir(home);
+    command.envs(postgres.map(|database| ("CONTEXO_DATABASE_URL", &database.url))).current_dir(home);
     command
 }
 
 /// Returns once the server is ready, with its URL.
-fn launch(home: &TempDir, address: &str) -> (Child, String) {
+fn launch(mut ctx: Command, home: &TempDir, address: &str) -> (Child, String) {
     let log = home.path().join(LOG);
-    let mut process = command(home)
+    let mut process = ctx
         .arg("serve")
         .env("CONTEXO_LISTEN_ADDR", address)
         .stdin(Stdio::null())

@@ -13,7 +13,10 @@ pub struct Team {
 impl Team {
     /// Both have the concept page `billing`, in the repo `acme`.
     pub fn new() -> Team {
-        let server = Server::start();
+        Team::on(Server::start())
+    }
+
+    pub fn on(server: Server) -> Team {
         let owner = Person::logged_in("owner", &server, &server.url);
         write(&owner.concept("billing"), BILLING);
         owner.push().ok();

@@ -125,7 +125,7 @@ fn a_remote_that_cannot_remove_pages_is_said_to_be_one() {
 #[test]
 fn a_server_restored_from_a_backup_is_noticed_and_costs_nobody_a_page() {
     for pulls_first in [true, false] {
-        let Team { owner, teammate, mut server } = Team::new();
+        let Team { owner, teammate, mut server } = Team::on(Server::on(None));
         let backup = owner.home.join("backup");
         server.kill();
         copy_files(&server.data_root, &backup);

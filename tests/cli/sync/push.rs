@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use crate::support::relay::{Relay, Treatment};
 use crate::support::team::BILLING;
-use crate::support::{Team, assert_has, assert_lacks, is_anywhere_in, made_up_secret, read, write};
+use crate::support::{Team, assert_has, assert_lacks, made_up_secret, read, write};
 
 #[test]
 fn previews_and_asks_before_changing_the_teams_pages() {
@@ -76,9 +76,9 @@ fn a_private_page_and_a_secret_never_leave_the_machine() {
     assert_lacks(&said, &secret);
     assert_eq!(read(&owner.concept("tax")), leaky);
     for text in ["Salary", "diary", "journal", &secret] {
-        assert!(!is_anywhere_in(&server.data_root, text), "{text}");
+        assert!(!server.stores(text), "{text}");
     }
-    assert!(is_anywhere_in(&server.data_root, "Fine."));
+    assert!(server.stores("Fine."));
 }
 
 #[test]

@@ -16,6 +16,11 @@ impl IntoResponse for Error {
             Error::Refused(refusal) => {
                 (status_of(&refusal), line::bounded(&refusal.to_string(), MAX_MESSAGE_BYTES))
             }
+            Error::Unavailable(_) | Error::TooNew { .. } => {
+                tracing::warn!("{self}");
+                let advice = "the server cannot use its database just now; try again in a moment";
+                (StatusCode::SERVICE_UNAVAILABLE, advice.to_owned())
+            }
             fault => {
                 tracing::error!("{fault}");
                 let advice = "the server failed; try again, and if it still fails ask its administrator to read its log";

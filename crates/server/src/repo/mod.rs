@@ -44,7 +44,8 @@ impl<'t> Repo<'t> {
     /// A new, empty repo that `user` owns.
     pub fn create(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Repo<'t>> {
         let key = sql.first(
-            "INSERT INTO repos (name, created_at) VALUES (?1, ?2) ON CONFLICT DO NOTHING RETURNING id",
+            "INSERT INTO repos (id, name, created_at) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM repos), ?1, ?2)
+             ON CONFLICT DO NOTHING RETURNING id",
             params![id.as_str(), sql.now],
             |row| row.get("id"),
         )?;

@@ -1,0 +1,213 @@
+//! PostgreSQL, shared by any number of replicas. Advisory locks make their writers take turns.
+
+mod dialect;
+mod link;
+mod tls;
+mod url;
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use link::{Answer, Call, Link};
+pub use url::{BadDatabaseUrl, DatabaseUrl};
+
+use super::connection::{Access, Connection, Visit};
+use super::schema;
+use super::value::{Param, Params, Row};
+use crate::{Error, Result};
+
+/// The number of the writers' lock spells "ctx-lock".
+const LOCK_ALL: &str = "SELECT pg_advisory_xact_lock(7166485043541402475)";
+/// Bounds on what is sent or fetched in one round trip, and so on memory.
+const MAX_CALLS: usize = 1000;
+const MAX_QUEUED_BYTES: usize = 4 * 1024 * 1024;
+const ROWS_PER_FETCH: usize = 100;
+
+struct Postgres {
+    url: Arc<DatabaseUrl>,
+    link: RefCell<Link>,
+    queued: RefCell<Vec<Call<'static>>>,
+    queued_bytes: Cell<usize>,
+    state: Cell<State>,
+    open_cursors: Cell<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// Nothing of this transaction has been sent, so it can move to a new connection.
+    Unsent,
+    Open,
+    /// PostgreSQL would answer COMMIT by undoing everything, and report no error.
+    Failed,
+    Lost,
+}
+
+pub fn connect(url: &Arc<DatabaseUrl>) -> Result<Box<dyn Connection>> {
+    Ok(Box::new(Postgres {
+        url: url.clone(),
+        link: Link::open(url)?.into(),
+        queued: RefCell::default(),
+        queued_bytes: Cell::new(0),
+        state: Cell::new(State::Unsent),
+        open_cursors: Cell::new(0),
+    }))
+}
+
+impl Postgres {
+    /// Sends what is queued and then `wanted` in one round trip, and returns the answers to `wanted`.
+    fn exchange(&self, wanted: Vec<Call>) -> Result<Vec<Answer>> {
+        if matches!(self.state.get(), State::Failed | State::Lost) {
+            return Err(Error::Database("a transaction went on after one of its statements failed".into()));
+        }
+        let mut calls: Vec<Call> = self.take_queued();
+        let queued = calls.len();
+        calls.extend(wanted);
+        let mut link = self.link.borrow_mut();
+        let mut answers = link.exchange(&calls);
+        // The database may have restarted while this connection was idle.
+        if answers.is_err() && self.state.get() == State::Unsent && link.was_closed() {
+            answers = Link::open(&self.url).and_then(|fresh| {
+                *link = fresh;
+                link.exchange(&calls)
+            });
+        }
+        self.state.set(match answers {
+            Ok(_) => State::Open,
+            Err(Error::Unavailable(_)) => State::Lost,
+            Err(_) => State::Failed,
+        });
+        Ok(answers?.split_off(queued))
+    }
+
+    fn send(&self, call: Call) -> Result<Answer> {
+        Ok(self.exchange(vec![call])?.remove(0))
+    }
+
+    fn take_queued(&self) -> Vec<Call<'static>> {
+        self.queued_bytes.set(0);
+        self.queued.take()
+    }
+
+    fn stored_version(&self) -> Result<u32> {
+        let answer = self.send(Call::new("SELECT coalesce(max(version), 0) FROM ctx_migrations", &[]))?;
+        Row(&answer.rows[0]).get(0)
+    }
+
+    fn fetch_all(&self, cursor: &str, visit: Visit) -> Result<()> {
+        let fetch = format!("FETCH {ROWS_PER_FETCH} FROM {cursor}");
+        loop {
+            let rows = self.send(Call::unprepared(&fetch))?.rows;
+            if !show(&rows, visit)? || rows.len() < ROWS_PER_FETCH {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// Whether `visit` wants more.
+fn show(rows: &[tokio_postgres::Row], visit: Visit) -> Result<bool> {
+    for row in rows {
+        if visit(&Row(row))?.is_break() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+impl Connection for Postgres {
+    fn begin(&self, access: Access) -> Result<()> {
+        self.state.set(State::Unsent);
+        self.link.borrow_mut().has_deadline = true;
+        if access == Access::Read {
+            return self.queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[]);
+        }
+        // At this level each statement sees what was committed while the lock was awaited.
+        self.queue("BEGIN ISOLATION LEVEL READ COMMITTED", &[])?;
+        if access == Access::Migrate {
+            self.lift_deadline()?;
+            return self.execute(LOCK_ALL, &[]).map(drop);
+        }
+        self.queue(LOCK_ALL, &[])?;
+        // A newer replica may have upgraded the tables since this one started.
+        schema::refuse_newer(self.stored_version()?)
+    }
+
+    fn lift_deadline(&self) -> Result<()> {
+        self.link.borrow_mut().has_deadline = false;
+        self.queue("SET LOCAL statement_timeout = 0", &[])?;
+        self.queue("SET LOCAL idle_in_transaction_session_timeout = 0", &[])
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.execute("COMMIT", &[]).map(drop)
+    }
+
+    fn roll_back(&self) -> Result<()> {
+        self.take_queued();
+        match self.state.get() {
+            State::Unsent => Ok(()),
+            State::Lost => Err(Error::Unavailable("the connection is lost".into())),
+            State::Open | State::Failed => {
+                self.link.borrow_mut().exchange(&[Call::unprepared("ROLLBACK")]).map(drop)
+            }
+        }
+    }
+
+    fn execute(&self, statement: &str, params: Params) -> Result<u64> {
+        Ok(self.send(Call::new(statement, params))?.changed)
+    }
+
+    fn queue(&self, statement: &str, params: Params) -> Result<()> {
+        let call = Call::new(statement, params);
+        self.queued_bytes.update(|bytes| bytes + call.bytes());
+        if self.queued.borrow().len() >= MAX_CALLS || self.queued_bytes.get() > MAX_QUEUED_BYTES {
+            return self.send(call).map(drop);
+        }
+        self.queued.borrow_mut().push(call.into_owned());
+        Ok(())
+    }
+
+    fn query(&self, query: &str, params: Params, visit: Visit) -> Result<()> {
+        show(&self.send(Call::new(query, params))?.rows, visit).map(drop)
+    }
+
+    fn scan(&self, query: &str, params: Params, visit: Visit) -> Result<()> {
+        let depth = self.open_cursors.get();
+        let cursor = format!("scan_{depth}");
+        self.queue(&format!("DECLARE {cursor} NO SCROLL CURSOR FOR {query}"), params)?;
+        self.open_cursors.set(depth + 1);
+        let outcome = self.fetch_all(&cursor, visit);
+        self.open_cursors.set(depth);
+        outcome.and(self.queue(&format!("CLOSE {cursor}"), &[]))
+    }
+
+    fn query_each(
+        &self,
+        query: &str,
+        lists: &[Vec<Param>],
+        visit: &mut dyn FnMut(usize, &Row) -> Result<()>,
+    ) -> Result<()> {
+        for (lists, start) in lists.chunks(MAX_CALLS).zip((0..).step_by(MAX_CALLS)) {
+            let answers = self.exchange(lists.iter().map(|params| Call::new(query, params)).collect())?;
+            for (answer, position) in answers.iter().zip(start..) {
+                answer.rows.first().map(|row| visit(position, &Row(row))).transpose()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn version(&self) -> Result<u32> {
+        let tables =
+            "SELECT 1 FROM pg_tables WHERE (schemaname, tablename) = (current_schema(), 'ctx_migrations')";
+        if self.send(Call::new(tables, &[]))?.rows.is_empty() { Ok(0) } else { self.stored_version() }
+    }
+
+    fn migrate(&self, script: &str, version: u32) -> Result<()> {
+        self.link.borrow().run_script(&format!(
+            "CREATE TABLE IF NOT EXISTS ctx_migrations (version BIGINT PRIMARY KEY);
+             INSERT INTO ctx_migrations VALUES ({version});
+             {}",
+            dialect::migration(script)
+        ))
+    }
+}
