@@ -39,9 +39,14 @@ impl Entry {
         items.iter().map(|item| bare(item)).filter(|item| !item.is_empty()).collect()
     }
 
+    /// The value as a list of paths, in which brackets may belong to a name, as in `[id]/page.tsx`.
+    pub fn paths(&self) -> Vec<String> {
+        self.yaml_list().unwrap_or_else(|| self.list())
+    }
+
     /// Whether the value is a list: by its form, or because its key always holds one.
     pub fn is_list(&self) -> bool {
-        matches!(self.key.as_deref(), Some("tags" | "sources" | "related" | "files"))
+        matches!(self.key.as_deref(), Some("tags" | "sources" | "related" | "files" | "fingerprints"))
             || self.yaml_list().is_some()
     }
 
@@ -150,7 +155,8 @@ impl Document {
     }
 
     pub fn set_list(&mut self, key: &str, items: &[String]) {
-        if self.get(key).map(Entry::list).unwrap_or_default() != items {
+        let entry = self.get(key);
+        if [Entry::list, Entry::paths].iter().all(|read| entry.map(read).unwrap_or_default() != items) {
             let lines: String = items.iter().map(|item| format!("\n  - {}", to_yaml(item))).collect();
             self.set_value(key, if items.is_empty() { " []" } else { &lines });
         }

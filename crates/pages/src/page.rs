@@ -55,6 +55,13 @@ pub struct Meta {
     pub tags: Vec<String>,
     pub reasoning_summary: Option<String>,
     pub private: bool,
+    /// The code that the page is about, such as `net.py:31-35`.
+    pub files: Vec<String>,
+    /// What lets another checkout find those lines.
+    #[serde(skip)]
+    pub fingerprints: Vec<String>,
+    /// The page that replaces this one.
+    pub superseded_by: Option<String>,
 }
 
 /// A change to a page. What is left out keeps its value.
@@ -68,6 +75,9 @@ pub struct Edit {
     pub related: Option<Vec<String>>,
     pub tags: Option<Vec<String>>,
     pub reasoning_summary: Option<String>,
+    pub files: Option<Vec<String>>,
+    pub fingerprints: Option<Vec<String>>,
+    pub superseded_by: Option<String>,
 }
 
 /// Any text is a page. What cannot be understood is listed by `problems` and hides nothing else.
@@ -115,6 +125,9 @@ impl Page {
             tags: self.list("tags"),
             reasoning_summary: self.scalar("reasoning_summary"),
             private: self.is_private(),
+            files: self.document.get("files").map(Entry::paths).unwrap_or_default(),
+            fingerprints: self.document.get("fingerprints").map(Entry::paths).unwrap_or_default(),
+            superseded_by: self.list("superseded_by").into_iter().next(),
         }
     }
 
@@ -200,9 +213,12 @@ impl Page {
             self.set_body(body);
             self.set_path(path);
         }
-        for (key, value) in
-            [("author", &edit.author), ("agent", &edit.agent), ("reasoning_summary", &edit.reasoning_summary)]
-        {
+        for (key, value) in [
+            ("author", &edit.author),
+            ("agent", &edit.agent),
+            ("reasoning_summary", &edit.reasoning_summary),
+            ("superseded_by", &edit.superseded_by),
+        ] {
             if let Some(value) = value {
                 self.document.set_scalar(key, &one_line(value));
             }
@@ -210,6 +226,11 @@ impl Page {
         for (key, items) in [("sources", &edit.sources), ("related", &edit.related), ("tags", &edit.tags)] {
             if let Some(items) = items {
                 self.document.set_list(key, &distinct(items));
+            }
+        }
+        for (key, items) in [("files", &edit.files), ("fingerprints", &edit.fingerprints)] {
+            if let Some(items) = items {
+                self.document.set_list(key, items);
             }
         }
         if self.document != before {
@@ -239,7 +260,13 @@ impl Page {
 
     /// Whether this is `original` as Contexo's client sends it back: its own keys respelled, the rest dropped.
     pub fn is_contexo_copy_of(&self, original: &Page) -> bool {
-        let known = |page: &Page| Meta { private: false, ..page.meta() };
+        let known = |page: &Page| Meta {
+            private: false,
+            files: Vec::new(),
+            fingerprints: Vec::new(),
+            superseded_by: None,
+            ..page.meta()
+        };
         self.body().lines().eq(original.body().lines())
             && known(self) == known(original)
             && self.keys_unknown_to_contexo().next().is_none()

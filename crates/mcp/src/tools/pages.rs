@@ -95,6 +95,7 @@ impl Tool for WritePage {
             related: self.related,
             tags: self.tags,
             reasoning_summary: self.reasoning_summary,
+            ..Edit::default()
         };
         let (seen, agent) =
             (call.seen(&path), given(Some(call.client.trim_end_matches("-mcp-client").to_owned())));
