@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, server, sessions, sync,
-    team, threads, wiring,
+    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, remote, server, sessions,
+    sync, team, threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -36,7 +36,7 @@ enum Command {
     History(history::Command),
     /// Choose or show where this project syncs
     #[command(subcommand)]
-    Remote(account::Remote),
+    Remote(remote::Command),
     /// Keep a token for a team server
     Login(account::Login),
     /// Forget the token for a team server

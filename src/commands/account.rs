@@ -1,4 +1,4 @@
-//! `ctx remote`, `login`, `logout` and `auth`.
+//! `ctx login`, `logout` and `auth`.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -7,51 +7,10 @@ use anyhow::{Context as _, Result, bail};
 use ctx_project::{Environment, Error, Project, account};
 use ctx_store::Layout;
 use ctx_sync::ServerUrl;
-use ctx_sync::wire::{RepoId, User};
+use ctx_sync::wire::User;
 
 use super::{Context, Format};
 use crate::output::{self, say};
-
-#[derive(clap::Subcommand)]
-pub enum Remote {
-    /// Choose the team server
-    Set {
-        /// Such as https://ctx.example.com
-        // Parsed here and not by clap, whose errors would repeat a password in it.
-        url: String,
-    },
-    /// Choose the repo on that server; the first push creates it
-    SetRepo { id: RepoId },
-    /// Show both
-    Get(Format),
-}
-
-impl Remote {
-    pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let project = context.project()?;
-        let format = match self {
-            Remote::Set { url } => {
-                project.set_remote(Some(&url.parse()?), None).map(|()| Format::default())?
-            }
-            Remote::SetRepo { id } => project.set_remote(None, Some(&id)).map(|()| Format::default())?,
-            Remote::Get(format) => format,
-        };
-        let settings = project.remote_settings()?;
-        let line = |label, value: &Option<String>, command| {
-            format!(
-                "{label} {}",
-                value.clone().unwrap_or_else(|| format!("not set (`ctx remote {command}`)"))
-            )
-        };
-        format.print(&settings, || {
-            vec![
-                line("Server:", &settings.server_url, "set URL"),
-                line("Repo:  ", &settings.repo_id, "set-repo ID"),
-            ]
-        })?;
-        Ok(ExitCode::SUCCESS)
-    }
-}
 
 #[derive(clap::Args)]
 pub struct Server {
@@ -113,11 +72,12 @@ impl Login {
             return Ok(ExitCode::SUCCESS);
         };
         let settings = project.remote_settings()?;
+        let needs_repo = settings.repo_id.is_none() && !settings.is_git();
         match settings.server_url.filter(|set| set.parse().ok().as_ref() != Some(&url)) {
             Some(other) => say!("This project syncs with {other}; `ctx remote set {url}` changes that."),
             None => project.set_remote(Some(&url), None)?,
         }
-        if settings.repo_id.is_none() {
+        if needs_repo {
             let ids: Vec<_> = access.repos.iter().take(10).map(|repo| repo.id.as_str()).collect();
             let yours = if ids.is_empty() { String::new() } else { format!(" (yours: {})", ids.join(", ")) };
             say!(

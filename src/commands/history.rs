@@ -87,7 +87,7 @@ impl Command {
                 format.print(&evolution, || describe::evolution(&evolution))?;
             }
             Command::Activity(Window { limit, format }) => {
-                let activity = project.remote()?.activity(limit.get())?;
+                let activity = project.server()?.activity(limit.get())?;
                 format.print(&activity, || {
                     output::table(activity.events.iter().map(event_row), "No activity yet.")
                 })?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use ctx_project::{Environment, Project};
 
-use super::{Context, sessions, wiring};
+use super::{Context, remote, sessions, wiring};
 use crate::output::say;
 
 #[derive(clap::Args)]
@@ -15,6 +15,9 @@ pub struct Init {
     /// Do not add the store to .gitignore
     #[arg(long)]
     no_gitignore: bool,
+    /// Use the remote that ctx.toml names, without asking
+    #[arg(long, short)]
+    yes: bool,
 }
 
 impl Init {
@@ -45,11 +48,7 @@ impl Init {
         sessions::read_past(&project);
         say!("\nTurns are redacted and stay on this machine; only pages that you push leave it.");
         say!("What an agent reads from ctx goes to that agent's model, whichever agent it came from.");
-        if project.remote_settings()?.server_url.is_none() {
-            say!(
-                "To share pages with a team: `ctx login --server URL`, then `ctx remote set-repo ID` or `ctx join KEY`."
-            );
-        }
+        remote::introduce(context, self.yes)?;
         Ok(code)
     }
 }

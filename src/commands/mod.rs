@@ -9,6 +9,7 @@ pub mod ingest;
 pub mod init;
 pub mod mcp;
 pub mod pages;
+pub mod remote;
 pub mod server;
 pub mod sessions;
 pub mod sync;
@@ -46,7 +47,8 @@ impl Context {
     }
 
     pub fn project(&self) -> Result<Project> {
-        Ok(Project::new(self.layout()?, Environment::from_process()?))
+        let environment = Environment { is_attended: output::has_terminal(), ..Environment::from_process()? };
+        Ok(Project::new(self.layout()?, environment))
     }
 }
 

@@ -11,7 +11,7 @@ use ctx_project::read::Filter;
 use ctx_sync::Arrival;
 use ctx_sync::wire::Diff;
 
-use super::{Context, Format};
+use super::{Context, Format, remote};
 use crate::output::{self, say};
 
 /// A pull of a whole wiki need not fill the screen.
@@ -48,6 +48,7 @@ pub struct Push {
 impl Push {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let project = context.project()?;
+        remote::warn_if_offered(&project);
         let tag = self.feature.filter(|tag| !tag.is_empty()).or(self.tag);
         let push = project.plan_push(Filter { tag, kind: self.kind }, None)?;
         push.plan.strays.iter().map(describe::problem).for_each(output::warning);
@@ -97,7 +98,7 @@ impl Push {
 fn preview(push: &PlannedPush, show_diff: bool) -> Result<Vec<String>> {
     let renamed = push.plan.new_names();
     let actions: Vec<_> = push.plan.actions.iter().filter(|(path, _)| !renamed.contains(path)).collect();
-    let mut lines = vec![format!("About to push {} page(s) to {}:", actions.len(), push.remote().repo())];
+    let mut lines = vec![format!("About to push {} page(s) to {}:", actions.len(), push.remote().name())];
     for (path, action) in actions {
         let needs_diff = *action == Action::Edit || (show_diff && *action == Action::New);
         let diff = if needs_diff { push.diff(path)? } else { PageDiff::default() };
@@ -124,7 +125,7 @@ fn gist(diff: &PageDiff) -> String {
     if parts.is_empty() { "layout only".to_owned() } else { parts.join(", ") }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Pull {
     /// Compare every page again, not only those changed since the last pull
     #[arg(long)]
@@ -136,6 +137,7 @@ pub struct Pull {
 impl Pull {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let project = context.project()?;
+        remote::warn_if_offered(&project);
         let report = output::with_progress("Pulling", |progress| project.pull(self.full, None, progress))?;
         self.format.print(&report, || describe::pulled(&report, PULLED_PAGES_SHOWN))?;
         let needs_a_person =

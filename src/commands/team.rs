@@ -59,7 +59,7 @@ impl Command {
         let project = context.project()?;
         match self {
             Command::Invite(Invite::Mint { label, format }) => {
-                let minted = project.remote()?.mint_invite(&label)?;
+                let minted = project.server()?.mint_invite(&label)?;
                 format.print(&minted, || vec![minted.token.clone()])?;
                 let until = unix_time(minted.key.expires_at);
                 output::hint(format_args!(
@@ -67,7 +67,7 @@ impl Command {
                 ));
             }
             Command::Invite(Invite::List(format)) => {
-                let invites = project.remote()?.invites()?;
+                let invites = project.server()?.invites()?;
                 let rows = invites.iter().map(|key| {
                     [key.id.clone(), format!("until {}", unix_time(key.expires_at)), key.label.clone()]
                 });
@@ -76,7 +76,7 @@ impl Command {
                 })?;
             }
             Command::Invite(Invite::Revoke { id }) => {
-                project.remote()?.revoke_invite(&id)?;
+                project.server()?.revoke_invite(&id)?;
                 say!("Revoked invite key {id}");
             }
             Command::Join { key, server } => {
@@ -88,7 +88,7 @@ impl Command {
                 );
             }
             Command::Members { action: None, format } => {
-                let members = project.remote()?.members()?;
+                let members = project.server()?.members()?;
                 let rows = members
                     .iter()
                     .map(|member| [member.email.clone(), member.role.name().to_owned(), member.name.clone()]);

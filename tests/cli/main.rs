@@ -1,7 +1,9 @@
 //! Each promise to users, checked through the real binary in a scratch home.
 
 mod capture;
+mod conformance;
 mod example;
+mod git_remote;
 mod mcp;
 mod mcp_http;
 mod pages;

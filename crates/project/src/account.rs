@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use ctx_git_remote::GitAddress;
 use ctx_store::{Config, ContexoLogin, Layout, Login, Logins, Stamp};
 use ctx_sync::wire::{INVITE_PREFIX, Joined, Member, Repo, RepoId, User};
-use ctx_sync::{HttpRemote, Server, ServerUrl};
+use ctx_sync::{Server, ServerUrl};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -14,6 +15,13 @@ use crate::{Environment, Error, Project, Result};
 pub struct RemoteSettings {
     pub server_url: Option<String>,
     pub repo_id: Option<String>,
+}
+
+impl RemoteSettings {
+    /// Whether the address is a git repository's, which needs no login and no repo.
+    pub fn is_git(&self) -> bool {
+        self.server_url.as_deref().is_some_and(GitAddress::is_meant_by)
+    }
 }
 
 /// Who a token belongs to, and what it reaches.
@@ -69,7 +77,10 @@ pub fn usual_server(environment: &Environment, layout: Option<&Layout>) -> Resul
     if url.is_none() {
         url = <[String; 1]>::try_from(Logins::new(&environment.user).servers()?).ok().map(|[only]| only);
     }
-    Ok(url.ok_or(Error::NotConfigured("no server is set"))?.parse()?)
+    match url.ok_or(Error::NotConfigured("no server is set"))? {
+        url if GitAddress::is_meant_by(&url) => Err(Error::NeedsServer),
+        url => Ok(url.parse()?),
+    }
 }
 
 /// The settings, unless they name a remote and came with the repository.
@@ -113,10 +124,16 @@ impl Project {
 
     /// Sets what is given, and keeps the rest.
     pub fn set_remote(&self, url: Option<&ServerUrl>, repo: Option<&RepoId>) -> Result<()> {
+        self.change_config(|config| {
+            config.server_url = url.map(ServerUrl::to_string).or(config.server_url.take());
+            config.repo_id = repo.map(RepoId::to_string).or(config.repo_id.take());
+        })
+    }
+
+    pub(crate) fn change_config(&self, change: impl FnOnce(&mut Config)) -> Result<()> {
         let lock = ctx_store::lock_config(&self.layout)?;
         let mut config = Config::load(&self.layout)?;
-        config.server_url = url.map(ServerUrl::to_string).or(config.server_url);
-        config.repo_id = repo.map(RepoId::to_string).or(config.repo_id);
+        change(&mut config);
         config.save(&self.layout)?;
         drop(lock);
         // Opening the memory copies the settings there, so that they outlive `git clean`.
@@ -132,23 +149,12 @@ impl Project {
     }
 
     pub fn remove_member(&self, email: &str) -> Result<Member> {
-        let remote = self.remote()?;
+        let remote = self.server()?;
         let member =
             remote.members()?.into_iter().find(|member| member.email.eq_ignore_ascii_case(email.trim()));
         let member = member.ok_or_else(|| Error::NoSuchMember(email.to_owned()))?;
         remote.remove_member(&member.user_id)?;
         Ok(member)
-    }
-
-    pub fn remote(&self) -> Result<HttpRemote> {
-        self.remote_within(None)
-    }
-
-    pub(crate) fn remote_within(&self, deadline: Option<Duration>) -> Result<HttpRemote> {
-        let Config { server_url, repo_id, .. } = own_config(&self.layout)?;
-        let url = server_url.ok_or(Error::NotConfigured("no server is set"))?.parse()?;
-        let repo = repo_id.ok_or(Error::NotConfigured("no repo is set"))?.parse()?;
-        Ok(HttpRemote::new(connect(&url, &self.login_for(&url)?, deadline)?, repo))
     }
 
     /// The user as the server knows them, else as git does, at this moment.
@@ -163,7 +169,7 @@ impl Project {
         }
     }
 
-    fn login_for(&self, url: &ServerUrl) -> Result<Login> {
+    pub(crate) fn login_for(&self, url: &ServerUrl) -> Result<Login> {
         find_login(&self.environment, Some(&self.layout), url)?
             .ok_or(Error::NotConfigured("you are not logged in"))
     }

@@ -13,6 +13,7 @@ use crate::status::{Problem, Status};
 /// How many unchanged lines are shown on each side of a change.
 const CONTEXT_LINES: usize = 2;
 const REMOTE_CHANGED: &str = "The remote is not the one last synced with, or was restored from a backup, so pages were compared by content.";
+pub const REMOTE_OFFERED: &str = "ctx.toml names a remote that is not in use. A person can see it, and agree to it, with `ctx remote accept`.";
 pub const REMOTE_SWAPPED: &str =
     "This is not the remote last synced with, so a push sends it every page that it lacks.";
 
@@ -23,6 +24,7 @@ pub fn time(time: Timestamp) -> String {
 pub fn status(status: &Status) -> Vec<String> {
     let remote = match (&status.remote.server_url, &status.remote.repo_id) {
         (Some(server), Some(repo)) => format!("{repo} on {server}"),
+        (Some(address), None) if status.remote.is_git() => format!("{address} (git)"),
         (Some(server), None) => {
             format!("{server}, with no repo yet (`ctx remote set-repo ID` or `ctx join KEY`)")
         }
@@ -39,6 +41,7 @@ pub fn status(status: &Status) -> Vec<String> {
         format!("  {:<9} {}{detail}", entry.status.name(), entry.path)
     }));
     lines.extend(status.is_swapped.then(|| REMOTE_SWAPPED.to_owned()));
+    lines.extend(status.is_offered_remote.then(|| REMOTE_OFFERED.to_owned()));
     lines
 }
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use ctx_pages::ContentHash;
 use ctx_pages::diff::Status;
+use ctx_sync::RemoteError;
 use ctx_sync::wire::Commit;
-use ctx_sync::{Remote, RemoteError};
 
 use crate::Project;
 use crate::read::Shown;

@@ -40,6 +40,22 @@ pub enum Error {
         .0.display()
     )]
     CommittedConfig(PathBuf),
+    #[error(transparent)]
+    GitAddress(#[from] ctx_git_remote::NotAGitAddress),
+    #[error(
+        "that needs a team server, and this project syncs through a git remote, where git's own permissions say who may read and push. `ctx log` shows who pushed what"
+    )]
+    NeedsServer,
+    #[error(
+        "the settings name a git remote that was not chosen on this machine. Check it with `ctx remote get`, then choose it with `ctx remote set`"
+    )]
+    UnchosenRemote,
+    #[error(
+        "that is this project's own checkout, whose refs ctx leaves alone; name a remote, such as `origin`"
+    )]
+    RemoteIsCheckout,
+    #[error("{} cannot be used: {cause}", path.display())]
+    TeamFile { path: PathBuf, cause: String },
     #[error("that is not a token: {0}")]
     NotAToken(&'static str),
     #[error("{0} is not a member of this repo; `ctx members` lists them")]

@@ -3,8 +3,8 @@
 use ctx_pages::diff::PageDiff;
 use ctx_pages::{PagePath, ShaPrefix};
 use ctx_store::{PageFiles, Stamp, SyncState, Version};
+use ctx_sync::RemoteError;
 use ctx_sync::wire::{Commit, Diff, Evolution};
-use ctx_sync::{Remote, RemoteError};
 
 use crate::read::PageName;
 use crate::{Error, Project, Result};
@@ -107,5 +107,5 @@ impl Project {
 }
 
 fn no_history(error: RemoteError, path: PagePath) -> Error {
-    if error.status() == Some(404) { Error::NoHistory(path) } else { error.into() }
+    if error.is_not_found() { Error::NoHistory(path) } else { error.into() }
 }

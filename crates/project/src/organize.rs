@@ -3,7 +3,7 @@
 use ctx_pages::links::Rename;
 use ctx_pages::{Page, PagePath, ShaPrefix};
 use ctx_store::SyncState;
-use ctx_sync::{Remote, Replica};
+use ctx_sync::Replica;
 
 use crate::read::PageName;
 use crate::write::page_path;

@@ -22,6 +22,8 @@ pub struct Environment {
     /// Agents let variables move their stores.
     pub variables: BTreeMap<OsString, OsString>,
     pub token: Option<String>,
+    /// A person at a terminal can answer git's questions. Only the command line knows that.
+    pub is_attended: bool,
     pub is_distill_disabled: bool,
     pub is_drift_disabled: bool,
 }
@@ -33,6 +35,7 @@ impl Environment {
             user: UserDirs::from_environment()?,
             variables: env::vars_os().collect(),
             token: env::var("CONTEXO_TOKEN").ok().filter(|token| !token.trim().is_empty()),
+            is_attended: false,
             is_distill_disabled: is_set("CONTEXO_DISTILL_DISABLE"),
             is_drift_disabled: is_set("CONTEXO_DRIFT_DISABLE"),
         })

@@ -6,7 +6,7 @@ use ctx_pages::PagePath;
 use ctx_pages::diff::PageDiff;
 use ctx_store::Viewer;
 use ctx_sync::{
-    DiskReplica, Engine, Hold, HttpRemote, Progress, PullReport, PushOptions, PushReport, RemoteError,
+    DiskReplica, Engine, Hold, Progress, PullReport, PushOptions, PushReport, RemoteError, RemoteHistory,
     Replica,
 };
 
@@ -62,7 +62,7 @@ impl Pushed {
 pub struct Push<'a> {
     project: &'a Project,
     pub(crate) engine: Engine<DiskReplica<'a>>,
-    remote: HttpRemote,
+    remote: Box<dyn RemoteHistory>,
     filter: Filter,
     /// Goes along whatever the filter says.
     pub(crate) companion: Option<PagePath>,
@@ -76,7 +76,7 @@ impl Project {
     /// `viewer` is the agent that is pushing, if it is one.
     pub fn plan_push<'a>(&'a self, filter: Filter, viewer: Option<&'a Viewer>) -> Result<Push<'a>> {
         let (remote, mut engine) = (self.remote()?, self.engine()?);
-        let is_swapped = engine.aim_at(&remote);
+        let is_swapped = engine.aim_at(&*remote);
         engine.accept_merges(viewer)?;
         let mut push = Push {
             project: self,
@@ -95,13 +95,13 @@ impl Project {
     pub fn pull(&self, full: bool, viewer: Option<&Viewer>, progress: Progress) -> Result<PullReport> {
         let (remote, mut engine) = (self.remote()?, self.engine()?);
         engine.accept_merges(viewer)?;
-        Ok(engine.pull(&remote, full, progress)?)
+        Ok(engine.pull(&*remote, full, progress)?)
     }
 }
 
 impl Push<'_> {
-    pub fn remote(&self) -> &HttpRemote {
-        &self.remote
+    pub fn remote(&self) -> &dyn RemoteHistory {
+        &*self.remote
     }
 
     pub(crate) fn replan(&mut self) -> Result<()> {
@@ -173,7 +173,7 @@ impl Push<'_> {
             None => format!("{door} push ({} pages)", paths.len()),
         };
         let options = PushOptions { message: &message, stamp: &self.project.stamp(), viewer: self.viewer };
-        match self.engine.push(&self.remote, paths, &options, progress) {
+        match self.engine.push(&*self.remote, paths, &options, progress) {
             // With nothing to send, the request only asks whether the remote has lost history.
             Err(ctx_sync::Error::Remote(RemoteError::Unreachable { .. })) if is_only_a_check => {
                 Ok(PushReport::default())

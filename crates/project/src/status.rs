@@ -5,7 +5,7 @@ use std::time::Duration;
 use ctx_pages::merge::first_marker_line;
 use ctx_pages::{Page, PagePath, Sha};
 use ctx_store::{PageFiles, SyncState};
-use ctx_sync::{Change, Hold, Remote, Survey};
+use ctx_sync::{Change, Hold, Survey};
 use serde::Serialize;
 
 use crate::account::RemoteSettings;
@@ -87,6 +87,8 @@ pub struct Status {
     pub remote: RemoteSettings,
     /// The remote is another than the one that `changes` are measured against.
     pub is_swapped: bool,
+    /// `ctx.toml` names a remote that this person has not answered for.
+    pub is_offered_remote: bool,
     pub last_pull_sha: Option<Sha>,
     pub pages: usize,
     /// Every page that is not synced.
@@ -125,6 +127,7 @@ impl Project {
         let last_remote = SyncState::load(&self.layout)?.remote;
         Ok(Status {
             is_swapped: last_remote.is_some_and(|last| self.remote().is_ok_and(|remote| remote.id() != last)),
+            is_offered_remote: self.is_offered_remote(),
             root: self.layout.root().display().to_string(),
             remote: self.remote_settings()?,
             last_pull_sha: survey.last_pull_sha,

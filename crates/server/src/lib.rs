@@ -8,12 +8,12 @@ mod accounts;
 mod api;
 mod db;
 mod error;
-mod line;
 mod repo;
 mod secret;
 mod server;
 
 pub use accounts::{Email, NotAnEmail, issue_token};
+use ctx_sync::line;
 pub use db::{BadDatabaseUrl, Database, DatabaseUrl, Location};
 pub use error::{Error, Result};
 pub use server::{ListenAddress, Server};

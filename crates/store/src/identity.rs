@@ -19,7 +19,8 @@ use crate::{Checkout, Config, Fact, IoContext, Layout, Memory, Result, UserDirs}
 pub struct ProjectId(#[serde(with = "hex")] [u8; 16]);
 
 impl ProjectId {
-    fn folder(self, user: &UserDirs) -> PathBuf {
+    /// Where the project's memory is.
+    pub fn folder(self, user: &UserDirs) -> PathBuf {
         user.data.join("projects").join(hex::encode(self.0))
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use ctx_pages::{ContentHash, Page, PagePath, Sha, check_content};
 
+use crate::line::{self, MAX_MESSAGE_BYTES};
 use crate::wire::{
     Conflict, PushFile, PushRemoval, PushReply, PushRequest, Pushed, Rejected, Stamp, Tombstone,
 };
@@ -59,6 +60,15 @@ pub struct Decision<'a> {
 impl Decision<'_> {
     pub fn has_commit(&self) -> bool {
         !self.writes.is_empty() || !self.removals.is_empty()
+    }
+
+    /// The commit's message: the one that was given, on one line, or else what it changes.
+    pub fn message(&self, given: &str) -> String {
+        match (line::bounded(given, MAX_MESSAGE_BYTES), &self.writes[..], &self.removals[..]) {
+            (given, ..) if !given.is_empty() => given,
+            (_, [Write { path, .. }], []) | (_, [], [Removal { path, .. }]) => format!("Change {path}"),
+            (_, writes, removals) => format!("Change {} pages", writes.len() + removals.len()),
+        }
     }
 }
 

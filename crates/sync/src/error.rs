@@ -26,9 +26,22 @@ pub enum RemoteError {
         "{server} did not answer as a team server does ({cause}); check the address with `ctx remote get`"
     )]
     Nonsense { server: String, cause: String },
+    #[error("cannot sync with {server}: {cause}. {advice}")]
+    Git { server: String, cause: String, advice: &'static str },
+    #[error("the remote has no commit {}; `ctx log` lists them", .0.as_str())]
+    NoCommit(ctx_pages::ShaPrefix),
+    #[error("several commits start with {}; give more digits", .0.as_str())]
+    AmbiguousCommit(ctx_pages::ShaPrefix),
+    #[error("{0} did not exist at that point; `ctx history` lists a page's versions")]
+    NoVersion(ctx_pages::PagePath),
 }
 
 impl RemoteError {
+    /// Whether the remote lacks the page or the commit that was asked for.
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, RemoteError::NoCommit(_) | RemoteError::NoVersion(_)) || self.status() == Some(404)
+    }
+
     pub fn status(&self) -> Option<u16> {
         match self {
             RemoteError::Refused { status, .. } => Some(*status),

@@ -22,6 +22,71 @@ pub trait Versions {
     fn text(&self, path: &PagePath, change: &Commit) -> Result<Option<String>, Self::Error>;
 }
 
+/// A commit's place in its repo's history, counted from 1.
+pub type Seq = i64;
+
+/// A line of commits, looked up by path.
+pub trait Line {
+    type Error;
+
+    fn place_of(&self, sha: Sha) -> Result<Option<Seq>, Self::Error>;
+
+    /// The commits in the range that wrote or removed `path`, newest first.
+    fn changes_at(
+        &self,
+        path: &str,
+        oldest: Seq,
+        newest: Seq,
+        limit: usize,
+    ) -> Result<Vec<Commit>, Self::Error>;
+
+    /// The paths that were renamed to `path` before its first change after `newest`, and when. Newest first.
+    fn renames_to(&self, path: &str, newest: Seq) -> Result<Vec<(String, Seq)>, Self::Error>;
+
+    /// The commit that wrote the text which `path` had as of `seq`, if it had one.
+    fn live_version(&self, path: &str, seq: Seq) -> Result<Option<Seq>, Self::Error>;
+}
+
+/// [`Versions::changes`], worked out from a line of commits.
+pub fn follow<L: Line>(
+    line: &L,
+    path: &PagePath,
+    until: Option<Sha>,
+    limit: usize,
+) -> Result<Vec<Commit>, L::Error> {
+    let path = path.to_string();
+    let until = match until {
+        Some(sha) => line.place_of(sha)?.unwrap_or(0),
+        None => Seq::MAX,
+    };
+    // A path names the page that has it now, unless `until` itself wrote an earlier page there.
+    let mut newest = if line.live_version(&path, until)? == Some(until) { until } else { Seq::MAX };
+    let (mut name, mut changes) = (path.clone(), Vec::new());
+    while changes.len() < limit {
+        let arrival = last_arrival(line, &name, newest)?;
+        let oldest = arrival.as_ref().map_or(0, |(_, seq)| *seq);
+        let former_path = (name != path).then_some(&name);
+        let found = line.changes_at(&name, oldest, newest.min(until), limit - changes.len())?;
+        changes
+            .extend(found.into_iter().map(|change| Commit { former_path: former_path.cloned(), ..change }));
+        let Some((from, seq)) = arrival else { break };
+        (name, newest) = (from, seq - 1);
+    }
+    Ok(changes)
+}
+
+/// The last time, up to `newest`, that a rename began a page at `path`: from where, and in which commit.
+fn last_arrival<L: Line>(line: &L, path: &str, newest: Seq) -> Result<Option<(String, Seq)>, L::Error> {
+    for (from, removed_at) in line.renames_to(path, newest)? {
+        // The new page may have landed a push or more before the old one was removed.
+        let Some(seq) = line.live_version(path, removed_at)? else { continue };
+        if line.live_version(path, seq - 1)?.is_none() && line.live_version(&from, seq - 1)?.is_some() {
+            return Ok(Some((from, seq)));
+        }
+    }
+    Ok(None)
+}
+
 /// The page as it stood at any commit, whether or not that commit touched it.
 pub fn text_at<V: Versions>(versions: &V, path: &PagePath, sha: Sha) -> Result<Option<String>, V::Error> {
     text_of(versions, path, versions.changes(path, Some(sha), 1)?.first())
@@ -84,7 +149,7 @@ fn steps<V: Versions>(
     until: Option<Sha>,
     limit: usize,
 ) -> Result<Vec<EvolutionEntry>, V::Error> {
-    let changes = versions.changes(path, until, limit + 1)?;
+    let changes = versions.changes(path, until, limit.saturating_add(1))?;
     let mut newer = text_of(versions, path, changes.first())?.unwrap_or_default();
     let mut entries = Vec::new();
     for (index, commit) in changes.iter().enumerate().take(limit) {

@@ -3,7 +3,7 @@
 use ctx_pages::{PagePath, ShaPrefix};
 
 use crate::RemoteError;
-use crate::wire::{Commit, PullQuery, PullReply, PushReply, PushRequest};
+use crate::wire::{Commit, Diff, Evolution, PullQuery, PullReply, PushReply, PushRequest};
 
 pub trait Remote {
     /// Tells this remote from any other, so that pointing a project elsewhere is noticed.
@@ -19,4 +19,24 @@ pub trait Remote {
 
     /// The page as of a commit, if the remote can give it.
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>, RemoteError>;
+}
+
+/// What people and agents ask about the past. Every remote answers with [`crate::history`].
+pub trait RemoteHistory: Remote {
+    /// What people call this remote.
+    fn name(&self) -> String;
+
+    /// The last commits, newest first.
+    fn timeline(&self, limit: usize) -> Result<Vec<Commit>, RemoteError>;
+
+    /// By default, the page's last change.
+    fn diff(
+        &self,
+        path: &PagePath,
+        from: Option<&ShaPrefix>,
+        to: Option<&ShaPrefix>,
+        blame: bool,
+    ) -> Result<Diff, RemoteError>;
+
+    fn evolution(&self, path: &PagePath, limit: usize, blame: bool) -> Result<Evolution, RemoteError>;
 }

@@ -66,6 +66,13 @@ impl Person {
         run(self.command(self.bin.join("git")).args(arguments), b"").ok()
     }
 
+    /// A new bare repository in the home.
+    pub fn bare_repository(&self, name: &str) -> PathBuf {
+        let folder = self.home.join(name);
+        self.git(&["init", "--quiet", "--bare", folder.to_str().unwrap()]);
+        folder
+    }
+
     /// A path inside `.contexo`.
     pub fn store(&self, path: &str) -> PathBuf {
         self.project.join(".contexo").join(path)

@@ -1,13 +1,16 @@
-//! Whether the team server answers, and takes the token.
+//! Whether the remote answers, and takes the token.
 
 use std::time::Duration;
 
+use ctx_git_remote::GitAddress;
+use ctx_store::SyncState;
 use ctx_sync::wire::Repo;
 use ctx_sync::{RemoteError, ServerUrl};
 use serde::Serialize;
 
 use super::{Findings, StoreHealth, store};
 use crate::account::{RemoteSettings, connect, find_login, own_config};
+use crate::remote::PROBE_PATIENCE;
 use crate::{Error, Project, Result};
 
 /// Long enough for a server on another continent, and short enough to wait for.
@@ -35,10 +38,21 @@ pub enum TokenHealth {
 }
 
 pub fn check(project: &Project, store: &StoreHealth, findings: &mut Findings) -> RemoteHealth {
+    match project.offered_remote(project.layout.root()) {
+        Ok(None) => {}
+        Ok(Some(_)) => {
+            findings.note("remote", "ctx.toml names a remote that is not in use", "Run `ctx remote accept`.")
+        }
+        Err(error) => findings.problem("remote", error.to_string(), "Mend it, or run `ctx remote share`."),
+    }
     // Settings that cannot be read are the store's problem.
     let Ok(RemoteSettings { server_url: Some(url), repo_id }) = project.remote_settings() else {
         return RemoteHealth::default();
     };
+    if GitAddress::is_meant_by(&url) {
+        let answers = check_git(project, findings);
+        return RemoteHealth { server_url: Some(url), repo_id, answers, token: TokenHealth::NotNeeded };
+    }
     let login = format!("`ctx login --server {url}`");
     let (answers, token) = match repos(project, &url) {
         Ok(Some(repos)) => {
@@ -90,6 +104,28 @@ pub fn check(project: &Project, store: &StoreHealth, findings: &mut Findings) ->
         findings.problem("remote", "no repo is set", "Run `ctx remote set-repo ID`, or `ctx join KEY`.");
     }
     RemoteHealth { server_url: Some(url), repo_id, answers, token }
+}
+
+/// Asks as an agent's call would, with nobody there to type a password.
+fn check_git(project: &Project, findings: &mut Findings) -> Option<bool> {
+    let remote =
+        own_config(&project.layout).and_then(|config| project.git_remote(&config, Some(PROBE_PATIENCE)));
+    match remote.and_then(|remote| Ok(remote.has_pages()?)) {
+        Ok(has_pages) => {
+            if !has_pages && SyncState::load(&project.layout).is_ok_and(|state| state.known_head.is_some()) {
+                findings.problem("remote", "the git remote has no pages", "Run `ctx push` to send yours.");
+            }
+            Some(true)
+        }
+        Err(error) => {
+            findings.problem(
+                "remote",
+                error.to_string(),
+                "If the address is wrong, run `ctx remote set URL`.",
+            );
+            matches!(error, Error::Remote(_)).then_some(false)
+        }
+    }
 }
 
 /// What the token reaches, or `None` without one.

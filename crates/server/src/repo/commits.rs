@@ -1,6 +1,7 @@
 //! Finding and listing commits.
 
 use ctx_pages::{Sha, ShaPrefix};
+pub use ctx_sync::history::Seq;
 use ctx_sync::wire::{Commit, PageEntry, Stamp};
 use jiff::Timestamp;
 
@@ -8,9 +9,6 @@ use super::Repo;
 use crate::Result;
 use crate::db::{Row, RowResult, converted, params};
 use crate::error::Refusal;
-
-/// A commit's place in its repo's history, counted from 1.
-pub type Seq = i64;
 
 impl Repo<'_> {
     pub(super) fn latest_commit(&self) -> Result<Option<(Seq, Sha)>> {

@@ -8,16 +8,13 @@ use std::ops::ControlFlow;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ctx_pages::{ContentHash, Sha};
 use ctx_sync::accept::Snapshot;
-use ctx_sync::wire::{PullFile, PullQuery, PullReply, Tombstone};
+use ctx_sync::wire::{MAX_PULL_BYTES, PullFile, PullQuery, PullReply, Tombstone};
 
 use super::Repo;
 use super::commits::{Seq, read_sha, read_stamp};
 use crate::Result;
 use crate::db::params;
 use crate::error::Refusal;
-
-/// A reply with a limit ends at the first entry that takes it past this.
-const REPLY_BYTES: usize = 8 * 1024 * 1024;
 
 /// The first entry to send, or a place before it.
 #[derive(Default)]
@@ -71,7 +68,7 @@ impl Repo<'_> {
             |row| {
                 let (path, sha): (String, Sha) = (row.get("path")?, read_sha(row)?);
                 let sent = reply.files.len() + reply.deleted.len();
-                if query.limit.is_some_and(|limit| sent >= limit || bytes >= REPLY_BYTES) {
+                if query.limit.is_some_and(|limit| sent >= limit || bytes >= MAX_PULL_BYTES) {
                     return Ok(ControlFlow::Break((Position { seq: row.get("seq")?, path }, sha)));
                 }
                 let text: Option<String> = row.get("text")?;

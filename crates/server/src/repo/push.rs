@@ -8,7 +8,6 @@ use super::Repo;
 use super::activity::Action;
 use super::commits::{Seq, read_sha, read_stamp};
 use crate::db::{Sql, converted, params};
-use crate::line::{self, MAX_MESSAGE_BYTES};
 use crate::secret::random;
 use crate::{Error, Result};
 
@@ -40,11 +39,7 @@ impl Repo<'_> {
         let changed = writes.iter().map(|write| &write.path).chain(removals.iter().map(|gone| &gone.path));
         let paths: Vec<String> = changed.take(PATHS_PER_EVENT).map(PagePath::to_string).collect();
         let count = writes.len() + removals.len();
-        let message = match (line::bounded(message, MAX_MESSAGE_BYTES), &paths[..]) {
-            (given, _) if !given.is_empty() => given,
-            (_, [only]) => format!("Change {only}"),
-            _ => format!("Change {count} pages"),
-        };
+        let message = decision.message(message);
         let seq = self.latest_commit()?.map_or(1, |(seq, _)| seq + 1);
         self.sql.run(
             "INSERT INTO commits (repo, seq, sha, author, email, time, message) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",

@@ -5,11 +5,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ureq::http::Method;
 
 use super::{Result, Server};
-use crate::Remote;
 use crate::wire::{
     Activity, Commit, Commits, Diff, Evolution, Invite, Invites, Label, Member, Members, MintedInvite,
     PullQuery, PullReply, PushReply, PushRequest, RepoId,
 };
+use crate::{Remote, RemoteHistory};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
@@ -31,28 +31,9 @@ impl HttpRemote {
         &self.server
     }
 
-    pub fn timeline(&self, limit: usize) -> Result<Vec<Commit>> {
-        Ok(self.server.get::<Commits>(&self.route(&format!("timeline?limit={limit}")))?.commits)
-    }
-
     /// The page's current text, if it has one.
     pub fn current(&self, path: &PagePath) -> Result<Option<String>> {
         self.markdown(&self.page_route("pages", path))
-    }
-
-    pub fn diff(
-        &self,
-        path: &PagePath,
-        from: Option<&ShaPrefix>,
-        to: Option<&ShaPrefix>,
-        blame: bool,
-    ) -> Result<Diff> {
-        let [from, to] = [from, to].map(|sha| sha.map_or("", ShaPrefix::as_str));
-        self.server.get(&format!("{}?from={from}&to={to}&blame={blame}", self.page_route("diff", path)))
-    }
-
-    pub fn evolution(&self, path: &PagePath, limit: usize, blame: bool) -> Result<Evolution> {
-        self.server.get(&format!("{}?limit={limit}&blame={blame}", self.page_route("evolution", path)))
     }
 
     pub fn activity(&self, limit: usize) -> Result<Activity> {
@@ -148,5 +129,30 @@ impl Remote for HttpRemote {
 
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>> {
         self.markdown(&self.page_route(&format!("versions/{}", sha.as_str()), path))
+    }
+}
+
+impl RemoteHistory for HttpRemote {
+    fn name(&self) -> String {
+        self.repo.to_string()
+    }
+
+    fn timeline(&self, limit: usize) -> Result<Vec<Commit>> {
+        Ok(self.server.get::<Commits>(&self.route(&format!("timeline?limit={limit}")))?.commits)
+    }
+
+    fn diff(
+        &self,
+        path: &PagePath,
+        from: Option<&ShaPrefix>,
+        to: Option<&ShaPrefix>,
+        blame: bool,
+    ) -> Result<Diff> {
+        let [from, to] = [from, to].map(|sha| sha.map_or("", ShaPrefix::as_str));
+        self.server.get(&format!("{}?from={from}&to={to}&blame={blame}", self.page_route("diff", path)))
+    }
+
+    fn evolution(&self, path: &PagePath, limit: usize, blame: bool) -> Result<Evolution> {
+        self.server.get(&format!("{}?limit={limit}&blame={blame}", self.page_route("evolution", path)))
     }
 }

@@ -43,7 +43,7 @@ impl FromStr for ServerUrl {
             return Err(NotAServerUrl("it must have no user name, password, query or fragment"));
         }
         if url.path().trim_end_matches('/').ends_with(".git") {
-            return Err(NotAServerUrl("it names a git repository, and pages sync through `ctx serve`"));
+            return Err(NotAServerUrl("it names a git repository, which needs no login"));
         }
         Ok(ServerUrl(url))
     }

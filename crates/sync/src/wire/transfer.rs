@@ -8,6 +8,8 @@ use super::{is_false, null_as_default};
 /// The most that a server takes in one push. Clients stay well below both.
 pub const MAX_PUSH_BYTES: usize = 64 * 1024 * 1024;
 pub const MAX_PUSH_FILES: usize = 20_000;
+/// The reply to a pull with a limit ends at the first entry that takes it past this.
+pub const MAX_PULL_BYTES: usize = 8 * 1024 * 1024;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct PushRequest {

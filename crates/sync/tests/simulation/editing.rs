@@ -1,6 +1,6 @@
 //! What people do to the text of a page.
 
-use crate::chaos::{Chaos, words};
+use super::chaos::{Chaos, words};
 
 pub fn new_page(chaos: &Chaos) -> String {
     let [tag, prose, note] = [(); 3].map(|()| chaos.new_word());

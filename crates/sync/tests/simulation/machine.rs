@@ -8,8 +8,8 @@ use ctx_pages::PagePath;
 use ctx_store::{DraftMark, Error, PageRecord, PageText, Result, SyncState};
 use ctx_sync::Replica;
 
-use crate::chaos::{Chaos, Event, Plant};
-use crate::editing;
+use super::chaos::{Chaos, Event, Plant};
+use super::editing;
 
 #[derive(Default)]
 pub struct Disk {

@@ -3,14 +3,17 @@
 //! Every word that anyone writes is unique. At the end all clients must hold the same pages, and
 //! each word must be in them unless somebody who had it in front of them removed it.
 //! `SCHEDULES=100000 cargo test --release -p ctx-sync --test simulation -- --nocapture` runs more.
+//! `tests/cli/conformance` takes the same schedules to real remotes.
 
 mod chaos;
 mod editing;
+mod link;
 mod machine;
 mod server;
 mod world;
 
 use chaos::{Plant, Tally};
+use server::InMemory;
 use world::World;
 
 const USUAL_SCHEDULES: u64 = 400;
@@ -25,7 +28,7 @@ fn no_word_is_lost_and_all_converge() {
         (setting("FIRST_SEED").unwrap_or(0), setting("SCHEDULES").unwrap_or(USUAL_SCHEDULES));
     let mut tally = Tally::default();
     for seed in first..first + count {
-        let mut world = World::new(seed, None);
+        let mut world = World::new(seed, None, InMemory::default());
         if let Err(fault) = world.run() {
             panic!("seed {seed}: {fault}\n{}", world.story());
         }
@@ -40,7 +43,7 @@ fn no_word_is_lost_and_all_converge() {
 #[test]
 fn three_people_adding_notes_to_one_page_never_conflict_and_keep_each_note_once() {
     for seed in 0..50 {
-        let mut world = World::new(seed, None);
+        let mut world = World::new(seed, None, InMemory::default());
         if let Err(fault) = world.run_note_taking() {
             panic!("seed {seed}: {fault}\n{}", world.story());
         }
@@ -50,8 +53,9 @@ fn three_people_adding_notes_to_one_page_never_conflict_and_keep_each_note_once(
 #[test]
 fn planted_faults_are_caught() {
     for plant in Plant::ALL {
-        let caught = (0..USUAL_SCHEDULES)
-            .find_map(|seed| World::new(seed, Some(plant)).run().err().map(|fault| (seed, fault)));
+        let caught = (0..USUAL_SCHEDULES).find_map(|seed| {
+            World::new(seed, Some(plant), InMemory::default()).run().err().map(|fault| (seed, fault))
+        });
         let (seed, fault) = caught.unwrap_or_else(|| panic!("{plant:?} went unnoticed"));
         println!("{plant:?}: caught by schedule {seed}: {}", fault.lines().next().unwrap());
     }

@@ -1,6 +1,6 @@
-//! A remote in memory, behind a network that drops requests and replies. It decides as the real server does.
+//! A remote in memory. It decides as the real server does.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
@@ -9,7 +9,8 @@ use ctx_sync::accept::{self, Current, Snapshot};
 use ctx_sync::wire::{Commit, PullFile, PullQuery, PullReply, PushReply, PushRequest, Stamp};
 use ctx_sync::{Remote, RemoteError};
 
-use crate::chaos::{Chaos, Event, Plant};
+use super::chaos::{Chaos, Event, Plant};
+use super::link::{Host, stamp};
 
 struct Stored {
     text: Option<String>,
@@ -18,28 +19,13 @@ struct Stored {
 }
 
 #[derive(Default)]
-pub struct Repo {
+struct Repo {
     commits: Vec<(Sha, BTreeMap<PagePath, Stored>)>,
     /// Never goes back, so that a restored server makes new ids.
     ids_used: u64,
 }
 
-pub fn stamp() -> Stamp {
-    Stamp { author: "someone".into(), email: String::new(), time: jiff::Timestamp::UNIX_EPOCH }
-}
-
 impl Repo {
-    pub fn pages(&self) -> BTreeMap<PagePath, String> {
-        self.latest()
-            .into_iter()
-            .filter_map(|(path, (_, stored))| Some((path.clone(), stored.text.clone()?)))
-            .collect()
-    }
-
-    pub fn restore_backup(&mut self, chaos: &Chaos) {
-        self.commits.truncate(chaos.below(self.commits.len() + 1));
-    }
-
     fn latest(&self) -> BTreeMap<&PagePath, (usize, &Stored)> {
         let commits = self.commits.iter().enumerate();
         commits
@@ -85,24 +71,34 @@ impl Snapshot for Repo {
     }
 }
 
-pub struct Link<'a> {
-    pub repo: &'a RefCell<Repo>,
-    pub chaos: &'a Chaos,
-    /// Another client's turn, which may come between any two requests.
-    pub rival: Cell<Option<&'a dyn Fn()>>,
+#[derive(Default)]
+pub struct InMemory(RefCell<Repo>);
+
+impl Host for InMemory {
+    fn connect<'a>(&'a self, _: usize, chaos: &'a Chaos) -> Box<dyn Remote + 'a> {
+        Box::new(Connection { repo: &self.0, chaos })
+    }
+
+    fn pages(&self) -> BTreeMap<PagePath, String> {
+        let repo = self.0.borrow();
+        let latest = repo.latest().into_iter();
+        latest.filter_map(|(path, (_, stored))| Some((path.clone(), stored.text.clone()?))).collect()
+    }
+
+    fn restore_backup(&self, chaos: &Chaos) {
+        let commits = &mut self.0.borrow_mut().commits;
+        commits.truncate(chaos.below(commits.len() + 1));
+    }
 }
 
-impl Link<'_> {
+struct Connection<'a> {
+    repo: &'a RefCell<Repo>,
+    chaos: &'a Chaos,
+}
+
+impl Connection<'_> {
     fn exchange<T>(&self, serve: impl FnOnce(&mut Repo) -> T) -> Result<T, RemoteError> {
-        let dropped = || Err(RemoteError::Unreachable { server: self.id(), cause: "dropped".into() });
-        if let Some(rival) = self.rival.get().filter(|_| self.chaos.strikes(Event::RivalPushDuringSync)) {
-            rival();
-        }
-        if self.chaos.strikes(Event::DroppedRequest) {
-            return dropped();
-        }
-        let reply = serve(&mut self.repo.borrow_mut());
-        if self.chaos.strikes(Event::DroppedReply) { dropped() } else { Ok(reply) }
+        Ok(serve(&mut self.repo.borrow_mut()))
     }
 
     /// The request as a faulty server would read it.
@@ -122,7 +118,7 @@ impl Link<'_> {
     }
 }
 
-impl Remote for Link<'_> {
+impl Remote for Connection<'_> {
     fn id(&self) -> String {
         "memory".into()
     }
@@ -173,8 +169,7 @@ impl Remote for Link<'_> {
             entries.retain(|(key, ..)| after.is_none_or(|after| key > after));
             entries.sort_by(|first, second| first.0.cmp(&second.0));
 
-            // Tiny batches, so that renames and failures fall between them.
-            let batch = 1 + self.chaos.below(5);
+            let batch = query.limit.unwrap_or(usize::MAX);
             let next = (entries.len() > batch).then(|| entries[batch - 1].0.clone());
             let mut reply = PullReply { new_head: repo.head().unwrap(), reset, next, ..PullReply::default() };
             for (_, path, at, stored) in entries.into_iter().take(batch) {

@@ -7,28 +7,28 @@ use ctx_pages::{PagePath, merge};
 use ctx_store::Viewer;
 use ctx_sync::{Arrival, Engine, PushOptions, PushReport, Result};
 
-use crate::chaos::{Chaos, Event, Plant, Tally, words};
-use crate::editing;
-use crate::machine::{Disk, Process};
-use crate::server::{Link, Repo, stamp};
+use super::chaos::{Chaos, Event, Plant, Tally, words};
+use super::editing;
+use super::link::{Host, Link, stamp};
+use super::machine::{Disk, Process};
 
 const STEPS: usize = 60;
 /// Few names, so that people keep running into each other.
 const SLUGS: [&str; 5] = ["a", "b", "c", "d", "e"];
 const ROUNDS_TO_SETTLE: usize = 12;
 
-pub struct World {
+pub struct World<H> {
     chaos: Chaos,
-    repo: RefCell<Repo>,
+    host: H,
     disks: Vec<RefCell<Disk>>,
     sessions_used: Cell<usize>,
 }
 
-impl World {
-    pub fn new(seed: u64, plant: Option<Plant>) -> World {
+impl<H: Host> World<H> {
+    pub fn new(seed: u64, plant: Option<Plant>, host: H) -> World<H> {
         let chaos = Chaos::new(seed, plant);
         let disks = (0..3 + chaos.below(2)).map(|_| RefCell::default()).collect();
-        World { chaos, repo: RefCell::default(), disks, sessions_used: Cell::new(0) }
+        World { chaos, host, disks, sessions_used: Cell::new(0) }
     }
 
     pub fn story(&self) -> String {
@@ -65,7 +65,7 @@ impl World {
         }
         self.settle()?;
         self.check_words()?;
-        let (text, mut seen) = (self.repo.borrow().pages().into_values().collect::<String>(), HashSet::new());
+        let (text, mut seen) = (self.host.pages().into_values().collect::<String>(), HashSet::new());
         match (words(&text).find(|word| !seen.insert(*word)), self.tally().count(Event::Conflict)) {
             (Some(word), _) => Err(format!("{word} is there twice")),
             (None, 0) => Ok(()),
@@ -109,7 +109,7 @@ impl World {
             }
             (93..96, ..) => {
                 chaos.note(Event::ServerRestored);
-                self.repo.borrow_mut().restore_backup(chaos);
+                self.host.restore_backup(chaos);
             }
             (96..98, ..) => self.clean(who),
             (98.., ..) => {
@@ -152,7 +152,8 @@ impl World {
     /// Runs `sync` over a link on which, if `has_rival`, the next person may push between two requests.
     fn online<T>(&self, who: usize, has_rival: bool, sync: impl FnOnce(&Link) -> T) -> T {
         let rival = || drop(self.push((who + 1) % self.disks.len(), None, false));
-        sync(&Link { repo: &self.repo, chaos: &self.chaos, rival: Cell::new(has_rival.then_some(&rival)) })
+        let remote = self.host.connect(who, &self.chaos);
+        sync(&Link { remote: &*remote, chaos: &self.chaos, rival: has_rival.then_some(&rival) })
     }
 
     fn push(&self, who: usize, viewer: Option<&Viewer>, has_rival: bool) -> Result<PushReport> {
@@ -252,7 +253,7 @@ impl World {
                 self.mend_markers(who);
                 self.push(who, None, false).map_err(|error| error.to_string())?;
             }
-            let pages = self.repo.borrow().pages();
+            let pages = self.host.pages();
             let is_settled = |disk: &RefCell<Disk>| {
                 disk.borrow().files == pages
                     && disk.borrow().state.as_ref().is_some_and(|state| state.removals.is_empty())
@@ -265,7 +266,7 @@ impl World {
     }
 
     fn check_words(&self) -> Result<(), String> {
-        let pages = self.repo.borrow().pages();
+        let pages = self.host.pages();
         let kept: HashSet<&str> = pages.values().flat_map(|text| words(text)).collect();
         match self.chaos.owed.borrow().iter().find(|word| !kept.contains(word.as_str())) {
             Some(word) => Err(format!("{word} was lost")),

@@ -1,0 +1,58 @@
+//! A repository on this machine, read and written with none of the user's settings.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use ctx_pages::Sha;
+
+use crate::process::{self, Variables};
+use crate::{Error, Result, log};
+
+#[derive(Clone)]
+pub(crate) struct Repository {
+    pub git_dir: PathBuf,
+    variables: Variables,
+}
+
+impl Repository {
+    pub fn at(git_dir: &Path, variables: &Variables) -> Repository {
+        Repository { git_dir: git_dir.to_owned(), variables: variables.clone() }
+    }
+
+    pub fn git(&self) -> Command {
+        let mut git = process::git(&self.variables);
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+        git.env("GIT_ALLOW_PROTOCOL", "none").env_remove("GIT_DEFAULT_REF_FORMAT");
+        git.args(["-c", "core.ignoreCase=false", "--git-dir"]).arg(&self.git_dir);
+        git
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        process::output(self.git().args(arguments))
+    }
+
+    pub fn create(&self) -> Result<()> {
+        self.run(&[
+            "init",
+            "--quiet",
+            "--bare",
+            "--template=",
+            "--object-format=sha1",
+            "--initial-branch=main",
+        ])
+        .map(drop)
+    }
+
+    /// The commit that a ref names, if there is such a ref.
+    pub fn tip(&self, name: &str) -> Result<Option<Sha>> {
+        let printed = self.run(&["rev-list", "--ignore-missing", "--max-count=1", name, "--"])?;
+        let digits = String::from_utf8_lossy(printed.trim_ascii());
+        (!digits.is_empty()).then(|| digits.parse().map_err(|_| Error::Unreadable)).transpose()
+    }
+
+    /// What [`log::parse`] reads: the line of commits up to `tip`, or its part after `known`.
+    pub fn log(&self, known: Option<Sha>, tip: Sha) -> Result<Vec<u8>> {
+        let range = known.map_or(tip.to_string(), |known| format!("{known}..{tip}"));
+        process::output(self.git().args(log::COMMAND).args([&range, "--"]))
+    }
+}
