@@ -2,11 +2,13 @@
 
 use std::ffi::OsString;
 use std::panic;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use ctx_server::{Database, Email, ListenAddress, Location, Server};
+use ctx_server::{Contents, Database, Email, ListenAddress, Location, Operation, RateLimits, Server};
 use ctx_store::UserDirs;
 
 use crate::output::{self, say};
@@ -53,18 +55,56 @@ pub struct Serve {
     /// Address to listen on; `:PORT` means every interface, and port 0 any free port
     #[arg(long, env = "CONTEXO_LISTEN_ADDR", value_name = "HOST:PORT", default_value_t)]
     listen_addr: ListenAddress,
+    /// Serve Prometheus metrics at /metrics on this address, without a token [default: none]
+    #[arg(long, env = "CONTEXO_METRICS_ADDR", value_name = "HOST:PORT", value_parser = optional_address)]
+    metrics_addr: Option<OptionalAddress>,
+    /// Requests a minute for each token; 0 means no limit
+    #[arg(long, env = "CONTEXO_RATE_LIMIT", value_name = "N", default_value_t = RateLimits::DEFAULT.per_token)]
+    rate_limit: u32,
+    /// Requests a minute without a valid token for each address; 0 means no limit
+    #[arg(long, env = "CONTEXO_ANONYMOUS_RATE_LIMIT", value_name = "N", default_value_t = RateLimits::DEFAULT.per_stranger)]
+    anonymous_rate_limit: u32,
+    /// Take clients' addresses from X-Forwarded-For; for a server that only a proxy can reach
+    #[arg(long, env = "CONTEXO_BEHIND_PROXY", value_parser = clap::builder::FalseyValueParser::new())]
+    behind_proxy: bool,
+    /// After a signal, go on serving for this long while /ready fails
+    #[arg(long, env = "CONTEXO_SHUTDOWN_DELAY", value_name = "SECONDS", default_value_t = 0)]
+    shutdown_delay: u16,
+    /// The form of the log on stderr
+    #[arg(long, env = "CONTEXO_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
     #[command(flatten)]
     storage: Storage,
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+type OptionalAddress = Option<ListenAddress>;
+
+/// Service managers pass on a variable that is not set as an empty one.
+fn optional_address(given: &str) -> Result<OptionalAddress, &'static str> {
+    (!given.is_empty()).then(|| given.parse()).transpose()
 }
 
 impl Serve {
     pub fn run(self) -> Result<ExitCode> {
         let location = self.storage.location()?;
-        let server = Server::bind(&self.listen_addr)?;
+        // Before the signals are taken over, so that one can end a wait for the database.
         let database = Database::open(&location)?;
+        let server = Server::bind(&self.listen_addr)?;
+        let metrics =
+            self.metrics_addr.flatten().map(|address| server.expose_metrics(&address)).transpose()?;
         // A thread of its own writes the log, so that a stalled reader never stalls a request.
         let (log, _flush_on_exit) = tracing_appender::non_blocking(std::io::stderr());
-        tracing_subscriber::fmt().with_writer(log).with_target(false).init();
+        let log = tracing_subscriber::fmt().with_writer(log).with_target(false);
+        match self.log_format {
+            LogFormat::Text => log.init(),
+            LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
+        }
         // A panic's own message could quote a page.
         panic::set_hook(Box::new(|panic| {
             tracing::error!(at = panic.location().map(tracing::field::display), "internal error");
@@ -78,11 +118,19 @@ impl Serve {
                 "there are no users yet; add one with `ctx admin token --email EMAIL --name NAME`"
             );
         }
-        if !server.address().ip().is_loopback() {
+        if !server.address().ip().is_loopback() && !self.behind_proxy {
             tracing::warn!("other machines can connect, and this is plain HTTP; put a TLS proxy in front");
         }
+        if let Some(address) = metrics {
+            tracing::info!("metrics are at http://{address}/metrics");
+        }
         say!("Listening on http://{}", server.address());
-        server.run(database);
+        let operation = Operation {
+            rate_limits: RateLimits { per_token: self.rate_limit, per_stranger: self.anonymous_rate_limit },
+            is_behind_proxy: self.behind_proxy,
+            shutdown_delay: Duration::from_secs(self.shutdown_delay.into()),
+        };
+        server.run(database, operation);
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -103,13 +151,45 @@ pub enum Admin {
         #[command(flatten)]
         storage: Storage,
     },
+    /// Write all of the server's data to a new file, while the server runs
+    Backup {
+        /// Only you will be able to read it
+        file: PathBuf,
+        #[command(flatten)]
+        storage: Storage,
+    },
+    /// Fill an empty database, SQLite or PostgreSQL, from a backup of either
+    Restore {
+        /// What `ctx admin backup` wrote
+        file: PathBuf,
+        /// Discard all that the database holds
+        #[arg(long)]
+        replace: bool,
+        #[command(flatten)]
+        storage: Storage,
+    },
 }
 
 impl Admin {
     pub fn run(self) -> Result<ExitCode> {
-        let Admin::Token { email, name, label, storage } = self;
-        let token = ctx_server::issue_token(&storage.open()?, &email, name.as_deref(), &label)?;
-        say!("{token}");
+        match self {
+            Admin::Token { email, name, label, storage } => {
+                say!("{}", ctx_server::issue_token(&storage.open()?, &email, name.as_deref(), &label)?);
+            }
+            Admin::Backup { file, storage } => {
+                let location = storage.location()?;
+                let contents = describe(ctx_server::back_up(&location, &file)?);
+                say!("Backed up {contents} from {location} to {}", file.display());
+            }
+            Admin::Restore { file, replace, storage } => {
+                let location = storage.location()?;
+                say!("Restored {} to {location}", describe(ctx_server::restore(&location, &file, replace)?));
+            }
+        }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn describe(Contents { users, repos, commits }: Contents) -> String {
+    format!("{users} user(s), {repos} repo(s) and {commits} commit(s)")
 }

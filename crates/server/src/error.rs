@@ -20,8 +20,18 @@ pub enum Error {
     Connect { database: String, cause: String },
     #[error("the database was written by a newer ctx (format {found}); upgrade ctx on this machine")]
     TooNew { found: u32 },
-    #[error("cannot listen on {address}: {cause}; choose another address with --listen-addr")]
-    Listen { address: String, cause: io::Error },
+    #[error(
+        "{0} holds no server's data; give the same --data-root or CONTEXO_DATABASE_URL as the server has"
+    )]
+    NoData(String),
+    #[error("{} exists already; name a new file, so that no backup is lost", .0.display())]
+    BackupExists(PathBuf),
+    #[error("{} is not a whole backup ({cause}); name a file that `ctx admin backup` wrote", path.display())]
+    BadBackup { path: PathBuf, cause: String },
+    #[error("{0} is not empty; restore into a new one, or add --replace to discard all that it holds")]
+    NotEmpty(String),
+    #[error("cannot listen on {address}: {cause}; choose another address with {flag}")]
+    Listen { flag: &'static str, address: String, cause: io::Error },
     #[error("the database failed: {0}")]
     Database(String),
     /// Trying again later may work.
@@ -44,9 +54,15 @@ pub enum Refusal {
     TooManyBytes(usize),
     #[error("the push has more than {0} files; send it in smaller batches")]
     TooManyFiles(usize),
+    #[error("too many requests; wait {seconds} s, or ask the server's administrator to raise its rate limit")]
+    TooOften { seconds: u64 },
+    #[error("the server is receiving too many large pushes at once; try again in a moment")]
+    Busy,
     #[error("the request stopped arriving before its end; send it again")]
     Stalled,
-    #[error("this server has no such route; check the URL, which starts with /v1/ for all but /health")]
+    #[error(
+        "this server has no such route; check the URL, which starts with /v1/ for all but /health and /ready"
+    )]
     NoRoute,
     #[error("this route does not take that method; use one that the Allow header lists")]
     WrongMethod,

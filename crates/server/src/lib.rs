@@ -8,12 +8,14 @@ mod accounts;
 mod api;
 mod db;
 mod error;
+mod operations;
 mod repo;
 mod secret;
 mod server;
 
 pub use accounts::{Email, NotAnEmail, issue_token};
 use ctx_sync::line;
-pub use db::{BadDatabaseUrl, Database, DatabaseUrl, Location};
+pub use db::{BadDatabaseUrl, Contents, Database, DatabaseUrl, Location, back_up, restore};
 pub use error::{Error, Result};
-pub use server::{ListenAddress, Server};
+pub use operations::RateLimits;
+pub use server::{ListenAddress, Operation, Server};

@@ -4,10 +4,15 @@ use std::fmt;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use axum::serve::Listener;
+use hyper::Request;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -15,6 +20,7 @@ use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
+use crate::operations::{self, ClientAddress, RateLimits, Readiness};
 use crate::{Database, Error, Result, api};
 
 /// How long requests under way may take once the server has been told to stop.
@@ -54,7 +60,16 @@ impl fmt::Display for ListenAddress {
     }
 }
 
-/// A server that has its port and its signals. Clients that connect now are answered once it runs.
+/// How the server behaves towards what runs it.
+pub struct Operation {
+    pub rate_limits: RateLimits,
+    /// Believe `X-Forwarded-For` from any peer, and not only from loopback.
+    pub is_behind_proxy: bool,
+    /// How long to go on serving after a signal, while `/ready` tells a load balancer to look elsewhere.
+    pub shutdown_delay: Duration,
+}
+
+/// A server that has its ports and its signals. Clients that connect now are answered once it runs.
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
@@ -65,13 +80,7 @@ pub struct Server {
 impl Server {
     pub fn bind(wanted: &ListenAddress) -> Result<Server> {
         let runtime = Runtime::new().map_err(Error::Runtime)?;
-        let listen = || {
-            let candidates: Vec<SocketAddr> = wanted.0.to_socket_addrs()?.collect();
-            let listener = runtime.block_on(TcpListener::bind(&candidates[..]))?;
-            Ok((listener.local_addr()?, listener))
-        };
-        let (address, listener) =
-            listen().map_err(|cause| Error::Listen { address: wanted.to_string(), cause })?;
+        let (address, listener) = listen(&runtime, wanted, "--listen-addr")?;
         let stop = runtime.block_on(async { StopSignals::watch() }).map_err(Error::Runtime)?;
         Ok(Server { listener, address, stop, runtime })
     }
@@ -80,34 +89,80 @@ impl Server {
         self.address
     }
 
+    /// Serves `/metrics` on a port of its own, and returns its address.
+    pub fn expose_metrics(&self, wanted: &ListenAddress) -> Result<SocketAddr> {
+        let (address, listener) = listen(&self.runtime, wanted, "--metrics-addr")?;
+        let routes = self.runtime.block_on(async { operations::metrics::routes() })?;
+        self.runtime.spawn(accept(listener, routes, false, std::future::pending()));
+        Ok(address)
+    }
+
     /// Serves until SIGINT or SIGTERM, then lets the requests under way finish.
-    pub fn run(self, database: Database) {
-        self.runtime.block_on(serve(self.listener, database, self.stop));
+    pub fn run(self, database: Database, operation: Operation) {
+        let Server { listener, mut stop, runtime, .. } = self;
+        let readiness = Arc::new(Readiness::new(database.clone()));
+        let routes = api::router(database.clone());
+        let routes = operations::surround(routes, database, operation.rate_limits, readiness.clone());
+        // Each further signal ends a wait.
+        runtime.block_on(async {
+            let stopping = async {
+                stop.next().await;
+                tracing::info!("stopping");
+                readiness.announce_stop();
+                let _ = timeout(operation.shutdown_delay, stop.next()).await;
+            };
+            let connections = accept(listener, routes, operation.is_behind_proxy, stopping).await;
+            tokio::select! {
+                () = connections.shutdown() => {}
+                _ = timeout(GRACE, stop.next()) => tracing::warn!("closing connections that have not finished"),
+            }
+        });
+        // Work that is stuck in the database is undone when the process ends.
+        runtime.shutdown_timeout(Duration::from_secs(1));
     }
 }
 
+fn listen(
+    runtime: &Runtime,
+    wanted: &ListenAddress,
+    flag: &'static str,
+) -> Result<(SocketAddr, TcpListener)> {
+    let listen = || {
+        let candidates: Vec<SocketAddr> = wanted.0.to_socket_addrs()?.collect();
+        let listener = runtime.block_on(TcpListener::bind(&candidates[..]))?;
+        Ok((listener.local_addr()?, listener))
+    };
+    listen().map_err(|cause| Error::Listen { flag, address: wanted.to_string(), cause })
+}
+
+/// Serves the connections that come before `until`, and returns those that are still open.
+///
 /// `axum::serve` would do, but for a deadline on headers: it keeps a silent connection for ever.
-async fn serve(mut listener: TcpListener, database: Database, mut stop: StopSignals) {
-    let service = TowerToHyperService::new(api::router(database));
+async fn accept(
+    mut listener: TcpListener,
+    routes: Router,
+    is_behind_proxy: bool,
+    until: impl Future<Output = ()>,
+) -> GracefulShutdown {
+    let routes = TowerToHyperService::new(routes);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(MAX_IDLE);
-    let connections = GracefulShutdown::new();
+    let (connections, mut until) = (GracefulShutdown::new(), std::pin::pin!(until));
     loop {
-        let (stream, _) = tokio::select! {
+        let (stream, peer) = tokio::select! {
             // This `accept` waits out errors, such as too many open files.
             accepted = Listener::accept(&mut listener) => accepted,
-            () = stop.next() => break,
+            () = &mut until => return connections,
         };
         // Otherwise a reply's last bytes can wait 40 ms. It fails only if the client has left.
         let _ = stream.set_nodelay(true);
-        tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service.clone())));
-    }
-    drop(listener);
-    tracing::info!("stopping");
-    tokio::select! {
-        () = connections.shutdown() => {}
-        // A second signal ends the wait.
-        _ = timeout(GRACE, stop.next()) => tracing::warn!("closing connections that have not finished"),
+        let routes = routes.clone();
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            let client = ClientAddress::of(&request, peer.ip(), is_behind_proxy);
+            request.extensions_mut().insert(client);
+            routes.call(request)
+        });
+        tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service)));
     }
 }
 

@@ -2,21 +2,26 @@
 
 mod access;
 mod accounts;
+mod backup;
 mod bad_input;
 mod contention;
 mod contexo;
 mod diffs;
+mod groups;
 mod history;
+mod limits;
+mod postgres;
 mod pull;
 mod push;
 mod raw;
 mod renames;
 mod running;
+mod watching;
 
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Request};
 
-use crate::support::{Server, assert_has};
+use crate::support::{Server, assert_has, eventually};
 
 const REPO: &str = "/v1/repos/billing";
 const ZEROS: &str = "0000000000000000000000000000000000000000";
@@ -41,6 +46,14 @@ fn start() -> (Server, Client) {
     let server = Server::start();
     let owner = Client::new(&server, "owner");
     (server, owner)
+}
+
+/// Of a server that was given a metrics address.
+fn metrics_of(server: &Server) -> String {
+    eventually(|| server.log().contains("metrics are at"));
+    let url =
+        server.log().split_whitespace().find_map(|word| word.strip_suffix("/metrics")).unwrap().to_owned();
+    Client { url, ..Client::with_token(server, None) }.get("/metrics").text(200)
 }
 
 impl Client {

@@ -3,16 +3,10 @@
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use super::raw::{begin, status_of};
 use super::*;
 use crate::support::{Person, assert_lacks, run, write};
-
-fn signal(server: &Server, name: &str) {
-    let kill = format!("kill -{name} {}", server.process.id());
-    run(Command::new("/bin/sh").env_clear().args(["-c", &kill]), b"").ok();
-}
 
 #[test]
 fn a_signal_lets_the_push_under_way_finish() {
@@ -22,7 +16,7 @@ fn a_signal_lets_the_push_under_way_finish() {
         let framing = format!("Content-Length: {}\r\nExpect: 100-continue", body.len());
         let mut stream = begin(&server, &owner, &format!("{REPO}/sync/push"), &framing);
         assert_eq!(status_of(&mut stream), 100);
-        signal(&server, name);
+        server.signal(name);
         stream.write_all(body.as_bytes()).unwrap();
         assert_eq!(status_of(&mut stream), 200);
         assert_eq!(server.process.wait().unwrap().code(), Some(0));
@@ -40,11 +34,13 @@ fn secrets_reach_neither_the_disk_nor_the_log() {
         owner.delete(&format!("/v1/pats/{secret}?key={secret}")).text(404);
         owner.post("sync/push", json!({"files": secret})).text(400);
     }
-    signal(&server, "TERM");
-    server.process.wait().unwrap();
+    server.stop();
 
     let log = server.log();
-    assert_has(&log, "user=owner@example.com repo=billing}: POST /v1/repos/{repo}/sync/push status=200");
+    assert_has(
+        &log,
+        "user=owner@example.com repo=billing}: method=POST route=/v1/repos/{repo}/sync/push status=200",
+    );
     assert_lacks(&log, "Confidential");
     assert!(secrets.iter().all(|secret| !log.contains(secret) && !server.stores(secret)));
 }

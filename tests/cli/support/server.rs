@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::database::{ScratchDatabase, Session};
 use super::{CTX, is_anywhere_in, read, run};
@@ -15,26 +15,52 @@ pub struct Server {
     pub url: String,
     pub data_root: PathBuf,
     pub process: Child,
-    home: Arc<TempDir>,
-    postgres: Option<Arc<ScratchDatabase>>,
+    setup: Arc<Setup>,
+    log: NamedTempFile,
+}
+
+/// What replicas share.
+struct Setup {
+    home: TempDir,
+    variables: Vec<(String, String)>,
+    postgres: Option<ScratchDatabase>,
 }
 
 impl Server {
     /// On PostgreSQL if CTX_TEST_DATABASE_URL is set, else on SQLite.
     pub fn start() -> Server {
-        Server::on(ScratchDatabase::if_wanted())
+        Server::with(&[])
+    }
+
+    /// `start`, with these environment variables.
+    pub fn with(variables: &[(&str, &str)]) -> Server {
+        Server::on_with(ScratchDatabase::if_wanted(), variables)
     }
 
     /// On this database, or else on SQLite.
     pub fn on(postgres: Option<ScratchDatabase>) -> Server {
-        let (home, postgres) = (Arc::new(TempDir::new().unwrap()), postgres.map(Arc::new));
-        let (process, url) = launch(command(&home, postgres.as_deref()), &home, "127.0.0.1:0");
-        Server { url, data_root: home.path().join(DATA_ROOT), process, home, postgres }
+        Server::on_with(postgres, &[])
+    }
+
+    pub fn on_with(postgres: Option<ScratchDatabase>, variables: &[(&str, &str)]) -> Server {
+        let variables = variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        Server::from(Arc::new(Setup { home: TempDir::new().unwrap(), variables, postgres }))
+    }
+
+    /// Another process, with the same settings and data.
+    pub fn replica(&self) -> Server {
+        Server::from(self.setup.clone())
+    }
+
+    fn from(setup: Arc<Setup>) -> Server {
+        let log = NamedTempFile::new().unwrap();
+        let (process, url) = launch(&setup, log.path(), "127.0.0.1:0");
+        Server { url, data_root: setup.home.path().join(DATA_ROOT), process, setup, log }
     }
 
     /// A connection of the test's own to the server's database.
     pub fn database(&self) -> Session {
-        match &self.postgres {
+        match &self.setup.postgres {
             Some(database) => Session::postgres(&database.url),
             None => Session::Sqlite(rusqlite::Connection::open(self.data_root.join("server.db")).unwrap()),
         }
@@ -42,7 +68,7 @@ impl Server {
 
     /// Whether `text` is anywhere in SQLite's files, or in any row of PostgreSQL.
     pub fn stores(&self, text: &str) -> bool {
-        if self.postgres.is_none() {
+        if self.setup.postgres.is_none() {
             return is_anywhere_in(&self.data_root, text);
         }
         let mut database = self.database();
@@ -60,7 +86,18 @@ impl Server {
 
     /// `ctx`, with the server's settings.
     pub fn ctx(&self) -> Command {
-        command(&self.home, self.postgres.as_deref())
+        command(&self.setup)
+    }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.id());
+        run(Command::new("/bin/sh").env_clear().args(["-c", &kill]), b"").ok();
+    }
+
+    /// Ends the server gracefully, so that its log is complete.
+    pub fn stop(&mut self) {
+        self.signal("TERM");
+        assert!(self.process.wait().unwrap().success());
     }
 
     /// Ends the server with SIGKILL.
@@ -72,7 +109,7 @@ impl Server {
     /// Kills the server if it still runs, and starts it on the same port and data.
     pub fn restart(&mut self) {
         self.kill();
-        (self.process, _) = launch(self.ctx(), &self.home, self.address());
+        (self.process, _) = launch(&self.setup, self.log.path(), self.address());
     }
 
     /// `HOST:PORT`.
@@ -82,7 +119,7 @@ impl Server {
 
     /// What the server has written to stderr since it last started.
     pub fn log(&self) -> String {
-        read(&self.home.path().join(LOG))
+        read(self.log.path())
     }
 }
 
@@ -93,24 +130,23 @@ impl Drop for Server {
 }
 
 const DATA_ROOT: &str = "data";
-const LOG: &str = "server.log";
 
-fn command(home: &TempDir, postgres: Option<&ScratchDatabase>) -> Command {
+fn command(Setup { home, variables, postgres }: &Setup) -> Command {
     let mut command = Command::new(CTX);
     command.env_clear().env("HOME", home.path()).env("CONTEXO_DATA_ROOT", home.path().join(DATA_ROOT));
-    command.envs(postgres.map(|database| ("CONTEXO_DATABASE_URL", &database.url))).current_dir(home);
+    command.envs(postgres.iter().map(|database| ("CONTEXO_DATABASE_URL", &database.url)));
+    command.envs(variables.iter().cloned()).current_dir(home);
     command
 }
 
 /// Returns once the server is ready, with its URL.
-fn launch(mut ctx: Command, home: &TempDir, address: &str) -> (Child, String) {
-    let log = home.path().join(LOG);
-    let mut process = ctx
+fn launch(setup: &Setup, log: &Path, address: &str) -> (Child, String) {
+    let mut process = command(setup)
         .arg("serve")
         .env("CONTEXO_LISTEN_ADDR", address)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
-        .stderr(File::create(&log).unwrap())
+        .stderr(File::create(log).unwrap())
         .spawn()
         .unwrap();
     let mut ready = String::new();

@@ -13,10 +13,7 @@ pub struct Team {
 impl Team {
     /// Both have the concept page `billing`, in the repo `acme`.
     pub fn new() -> Team {
-        Team::on(Server::start())
-    }
-
-    pub fn on(server: Server) -> Team {
+        let server = Server::start();
         let owner = Person::logged_in("owner", &server, &server.url);
         write(&owner.concept("billing"), BILLING);
         owner.push().ok();

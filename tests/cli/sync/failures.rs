@@ -1,13 +1,12 @@
 //! Networks, servers and disks that let the client down.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
 use crate::support::relay::{Relay, Treatment};
 use crate::support::team::BILLING;
-use crate::support::{Person, Server, Team, assert_has, is_anywhere_in, read, write};
+use crate::support::{Person, Server, Team, assert_has, is_anywhere_in, read, run, write};
 
 /// A team, and a member whose requests go through the relay.
 fn relayed() -> (Team, Relay, Person) {
@@ -15,13 +14,6 @@ fn relayed() -> (Team, Relay, Person) {
     let relay = Relay::to(team.server.address());
     let member = team.owner.invite("member", &team.server, &relay.url);
     (team, relay, member)
-}
-
-fn copy_files(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-    }
 }
 
 #[test]
@@ -125,19 +117,13 @@ fn a_remote_that_cannot_remove_pages_is_said_to_be_one() {
 #[test]
 fn a_server_restored_from_a_backup_is_noticed_and_costs_nobody_a_page() {
     for pulls_first in [true, false] {
-        let Team { owner, teammate, mut server } = Team::on(Server::on(None));
-        let backup = owner.home.join("backup");
-        server.kill();
-        copy_files(&server.data_root, &backup);
-        server.restart();
+        let Team { owner, teammate, server } = Team::new();
+        run(server.ctx().args(["admin", "backup", "backup.db"]), b"").ok();
         write(&owner.concept("billing"), format!("{BILLING}- after the backup\n"));
         write(&owner.concept("tax"), "VAT.\n");
         owner.push().ok();
 
-        server.kill();
-        fs::remove_dir_all(&server.data_root).unwrap();
-        copy_files(&backup, &server.data_root);
-        server.restart();
+        run(server.ctx().args(["admin", "restore", "backup.db", "--replace"]), b"").ok();
         teammate.edit("billing", "7 days", "30 days");
         teammate.push().ok();
         let noticed = if pulls_first { owner.pull() } else { owner.push() };

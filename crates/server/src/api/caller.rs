@@ -19,7 +19,7 @@ use crate::{Database, Error, Result, accounts};
 
 /// The holder of a valid token. Replies are encoded inside `read` and `write`, off the async threads.
 pub struct Caller {
-    database: Database,
+    pub(super) database: Database,
     pub user: User,
 }
 
@@ -63,7 +63,7 @@ impl FromRequestParts<Database> for Caller {
     }
 }
 
-fn bearer_token(parts: &Parts) -> Option<&str> {
+pub fn bearer_token(parts: &Parts) -> Option<&str> {
     let (scheme, token) = parts.headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token)
 }

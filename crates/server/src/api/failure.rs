@@ -11,6 +11,11 @@ use crate::line::{self, MAX_MESSAGE_BYTES};
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
+        let retry_after = match self {
+            Error::Refused(Refusal::TooOften { seconds }) => Some(seconds),
+            Error::Refused(Refusal::Busy) | Error::Unavailable(_) => Some(2),
+            _ => None,
+        };
         let (status, message) = match self {
             // The message may quote the request.
             Error::Refused(refusal) => {
@@ -31,6 +36,7 @@ impl IntoResponse for Error {
         if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
+        response.headers_mut().extend(retry_after.map(|seconds| (header::RETRY_AFTER, seconds.into())));
         response
     }
 }
@@ -47,6 +53,7 @@ fn status_of(refusal: &Refusal) -> StatusCode {
         Stalled => StatusCode::REQUEST_TIMEOUT,
         RepoExists(_) | LastOwner(_) => StatusCode::CONFLICT,
         ExpiredInvite => StatusCode::GONE,
+        TooOften { .. } | Busy => StatusCode::TOO_MANY_REQUESTS,
         TooManyBytes(_) | TooManyFiles(_) => StatusCode::PAYLOAD_TOO_LARGE,
     }
 }

@@ -8,6 +8,7 @@ use axum::http::request::Parts;
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use crate::error::Refusal;
@@ -18,6 +19,10 @@ const MAX_BODY_BYTES: usize = 64 * 1024;
 /// The longest pause in the middle of a body.
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 const MAX_DISCARD_TIME: Duration = Duration::from_secs(10);
+const PORTION_BYTES: usize = 256 * 1024;
+
+/// The memory for all the large bodies that are under way.
+pub static ROOM: Semaphore = Semaphore::const_new(256 * 1024 * 1024);
 
 pub struct Path<T>(pub T);
 
@@ -74,17 +79,35 @@ pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 /// The whole body, unless it has, or announces, more than `limit` bytes.
-pub async fn receive(mut body: Body, limit: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    while body.size_hint().lower().saturating_add(bytes.len() as u64) <= limit as u64 {
+pub async fn receive(body: Body, limit: usize) -> Result<Vec<u8>> {
+    Ok(receive_within(body, limit, &ROOM).await?.0)
+}
+
+/// `receive`, with the body's share of `room`, which has a permit for each byte.
+pub async fn receive_within(
+    mut body: Body,
+    limit: usize,
+    room: &Semaphore,
+) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>)> {
+    let (mut bytes, mut share) = (Vec::new(), Vec::new());
+    let refusal = loop {
+        if body.size_hint().lower().saturating_add(bytes.len() as u64) > limit as u64 {
+            break Refusal::TooManyBytes(limit);
+        }
         match timeout(MAX_SILENCE, body.frame()).await {
-            Ok(None) => return Ok(bytes),
+            Ok(None) => return Ok((bytes, share)),
             Ok(Some(Ok(frame))) => bytes.extend_from_slice(&frame.into_data().unwrap_or_default()),
             Ok(Some(Err(_))) | Err(_) => return Err(Refusal::Stalled.into()),
         }
-    }
+        // The first portion is free, so that large bodies never crowd out ordinary ones.
+        let portions = (bytes.len() / PORTION_BYTES).saturating_sub(share.len());
+        share.extend((0..portions).map_while(|_| room.try_acquire_many(PORTION_BYTES as u32).ok()));
+        if share.len() < bytes.len() / PORTION_BYTES {
+            break Refusal::Busy;
+        }
+    };
     discard(body);
-    Err(Refusal::TooManyBytes(limit).into())
+    Err(refusal.into())
 }
 
 /// Lets a refused body drain while the reply goes out. Most clients read only once they have
@@ -104,5 +127,21 @@ impl Bounds {
     pub fn apply(&self, asked: Option<u64>) -> u32 {
         let asked = asked.filter(|asked| *asked > 0).unwrap_or(self.default.into());
         u32::try_from(asked).map_or(self.max, |asked| asked.min(self.max))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn large_bodies_share_the_room_and_small_ones_need_none() {
+        let room = Semaphore::new(4 * PORTION_BYTES);
+        let take = |bytes| receive_within(vec![0; bytes].into(), usize::MAX, &room);
+        let first = take(4 * PORTION_BYTES).await.unwrap();
+        assert!(matches!(take(PORTION_BYTES).await, Err(Error::Refused(Refusal::Busy))));
+        assert!(take(PORTION_BYTES - 1).await.is_ok());
+        drop(first);
+        assert!(take(4 * PORTION_BYTES).await.is_ok());
     }
 }

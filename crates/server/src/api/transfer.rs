@@ -1,18 +1,24 @@
 //! The push and pull routes.
 
-use axum::Json;
 use axum::body::Body;
 use axum::http::StatusCode;
-use ctx_sync::wire::{MAX_PUSH_BYTES, MAX_PUSH_FILES, PullQuery, PushReply, PushRequest, User};
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use ctx_sync::wire::{MAX_PUSH_BYTES, MAX_PUSH_FILES, PullQuery, PushReply, PushRequest};
 
 use super::Reply;
 use super::caller::InRepo;
-use super::input::{Query, discard, parse_json, receive};
+use super::input::{Query, ROOM, discard, parse_json, receive_within};
+use super::push_queue::PushQueue;
+use crate::Result;
 use crate::db::{Sql, off_thread};
 use crate::error::Refusal;
-use crate::{Result, repo};
+use crate::repo::{self, Push};
 
-pub async fn push(admitted: Result<InRepo>, body: Body) -> Reply {
+/// A smaller body is parsed sooner than another thread could be woken for it.
+const QUICK_BYTES: usize = 64 * 1024;
+
+pub async fn push(admitted: Result<InRepo>, Extension(queue): Extension<PushQueue>, body: Body) -> Reply {
     let InRepo { caller, id } = match admitted {
         Ok(admitted) => admitted,
         Err(refusal) => {
@@ -20,16 +26,20 @@ pub async fn push(admitted: Result<InRepo>, body: Body) -> Reply {
             return Err(refusal);
         }
     };
-    let bytes = receive(body, MAX_PUSH_BYTES).await?;
-    let request: PushRequest = off_thread(move || parse_json(&bytes)).await?;
-    if request.files.len() + request.deleted.len() > MAX_PUSH_FILES {
-        return Err(Refusal::TooManyFiles(MAX_PUSH_FILES).into());
-    }
-    let is_only_a_check = repo::is_only_a_check(&request);
-    let work = move |sql: Sql, user: &User| {
-        repo::push(sql, user, &id, &request).map(|reply| (status_of(&reply), Json(reply)))
+    let (bytes, _share) = receive_within(body, MAX_PUSH_BYTES, &ROOM).await?;
+    let request: PushRequest = if bytes.len() < QUICK_BYTES {
+        parse_json(&bytes)?
+    } else {
+        off_thread(move || parse_json(&bytes)).await?
     };
-    if is_only_a_check { caller.read(work).await } else { caller.write(work).await }
+    let push = Push { user: caller.user, request };
+    let reply = match push.file_count() {
+        // It can change nothing, and so need not queue with the writers.
+        0 => caller.database.read(move |sql: Sql| repo::push(sql, &id, &push)).await?,
+        1..=MAX_PUSH_FILES => queue.push(&caller.database, &id, push).await?,
+        _ => return Err(Refusal::TooManyFiles(MAX_PUSH_FILES).into()),
+    };
+    Ok((status_of(&reply), Json(reply)).into_response())
 }
 
 fn status_of(reply: &PushReply) -> StatusCode {

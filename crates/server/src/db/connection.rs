@@ -10,6 +10,8 @@ pub enum Access {
     Read,
     /// Alone among writers.
     Write,
+    /// Alone among writers, but for those that have another number.
+    WriteWithin(i64),
     /// As `Write`, but whatever the stored format is, and before there is one.
     Migrate,
 }
@@ -39,6 +41,11 @@ pub trait Connection: Send {
         lists: &[Vec<Param>],
         visit: &mut dyn FnMut(usize, &Row) -> Result<()>,
     ) -> Result<()>;
+
+    /// Deletes every row of these tables, of which none is referred to by a later one.
+    fn empty(&self, tables: &[&str]) -> Result<()>;
+    /// Outside any transaction.
+    fn erase_deleted(&self) -> Result<()>;
 
     /// How many migrations have run.
     fn version(&self) -> Result<u32>;

@@ -4,12 +4,14 @@
 //! all the processes that share the database. So a check followed by a write needs no further lock,
 //! and no transaction is ever retried. Work that waits for its turn holds no thread.
 
+mod backup;
 mod connection;
 mod pool;
 mod postgres;
 mod schema;
 mod sql;
 mod sqlite;
+mod tables;
 mod value;
 
 use std::fmt;
@@ -17,12 +19,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use backup::{Contents, back_up, restore};
 use connection::Access;
 use pool::Pool;
 pub use postgres::{BadDatabaseUrl, DatabaseUrl};
+use sha2::{Digest, Sha256};
 pub use sql::Sql;
 pub(crate) use value::params;
-pub use value::{Row, RowResult, ToParam, converted};
+pub use value::{Param, Row, RowResult, ToParam, converted};
 
 use crate::{Error, Result};
 
@@ -51,34 +55,41 @@ impl fmt::Display for Location {
 pub struct Database {
     readers: Pool,
     writer: Pool,
+    repo_writers: Pool,
     is_new: bool,
 }
 
 impl Database {
     /// Opens the database, creating or upgrading its tables as needed.
     pub fn open(location: &Location) -> Result<Database> {
-        let (readers, writer) = match location {
+        if let Location::Folder(folder) = location {
+            sqlite::create(folder)?;
+        }
+        let database = Database::unchecked(location);
+        let found = database.writer.transact(Access::Migrate, schema::migrate);
+        Ok(Database { is_new: found.map_err(|error| location.cannot_open(error))? == 0, ..database })
+    }
+
+    /// Connects only when it is used.
+    fn unchecked(location: &Location) -> Database {
+        match location {
             Location::Folder(folder) => {
-                let path = sqlite::create(folder)?;
-                let pool = |size, access| {
-                    let path = path.clone();
-                    Pool::new(size, move || sqlite::connect(&path, access))
-                };
-                (pool(SQLITE_READERS, Access::Read), pool(1, Access::Write))
+                let path = folder.join(sqlite::FILE_NAME);
+                let writer = sqlite::pool(&path, Access::Write, 1);
+                let readers = sqlite::pool(&path, Access::Read, SQLITE_READERS);
+                Database { readers, repo_writers: writer.clone(), writer, is_new: false }
             }
             Location::Postgres(url) => {
                 let pool = |size| {
                     let url = url.clone();
                     Pool::new(size, move || postgres::connect(&url))
                 };
-                (pool(url.connections() - 1), pool(1))
+                // Separate pools, so that writers who wait for a lock leave connections for readers.
+                let for_repos = url.connections() / 3;
+                let readers = pool(url.connections() - for_repos - 1);
+                Database { readers, writer: pool(1), repo_writers: pool(for_repos), is_new: false }
             }
-        };
-        let found = writer.transact(Access::Migrate, schema::migrate).map_err(|error| match error {
-            Error::Database(cause) | Error::Unavailable(cause) => location.cannot_open(cause),
-            other => other,
-        })?;
-        Ok(Database { readers, writer, is_new: found == 0 })
+        }
     }
 
     /// Whether opening it created its tables.
@@ -96,6 +107,26 @@ impl Database {
         self.writer.turn().await?.transact(Access::Write, work).await
     }
 
+    /// `write`, for work that changes only the rows of one repo. Such work on other repos may run beside it.
+    pub(crate) async fn write_within<T: Send + 'static>(&self, repo: &str, work: impl Work<T>) -> Result<T> {
+        let lock = Sha256::digest(repo)[..8].iter().fold(0, |lock, byte| lock << 8 | i64::from(*byte));
+        self.repo_writers.turn().await?.transact(Access::WriteWithin(lock), work).await
+    }
+
+    /// Whether the database answers, in a format that this build knows.
+    pub(crate) async fn check(&self) -> Result<()> {
+        self.read(|sql: Sql| schema::refuse_newer(sql.connection.version()?)).await
+    }
+
+    /// Takes deleted text out of SQLite's files. PostgreSQL only frees its space, to be overwritten in time.
+    pub async fn erase_deleted(&self) -> Result<()> {
+        self.writer
+            .turn()
+            .await?
+            .run(|pool| pool.with_connection(|connection| connection.erase_deleted()))
+            .await
+    }
+
     /// `read`, for callers outside the async runtime. It may take as long as it needs.
     pub fn read_blocking<T>(&self, work: impl FnOnce(Sql) -> Result<T>) -> Result<T> {
         self.readers.transact(Access::Read, |sql| work(sql.without_deadline()?))
@@ -108,7 +139,8 @@ impl Database {
 }
 
 impl Location {
-    fn cannot_open(&self, cause: String) -> Error {
+    fn cannot_open(&self, error: Error) -> Error {
+        let (Error::Database(cause) | Error::Unavailable(cause)) = error else { return error };
         match self {
             Location::Folder(folder) => Error::Open { path: folder.join(sqlite::FILE_NAME), cause },
             Location::Postgres(url) => Error::Connect { database: url.to_string(), cause },

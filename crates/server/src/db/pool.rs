@@ -1,7 +1,7 @@
 //! A bounded number of connections, opened when needed and kept while they work.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
@@ -37,7 +37,10 @@ impl Pool {
 
     /// Turns are given in the order in which they were asked for.
     pub async fn turn(&self) -> Result<Turn> {
-        match timeout(MAX_WAIT, self.turns.clone().acquire_owned()).await {
+        let asked = Instant::now();
+        let permit = timeout(MAX_WAIT, self.turns.clone().acquire_owned()).await;
+        metrics::histogram!("ctx_database_wait_seconds").record(asked.elapsed());
+        match permit {
             Ok(Ok(permit)) => Ok(Turn { pool: self.clone(), _permit: permit }),
             _ => Err(Error::Unavailable(format!("no connection came free in {MAX_WAIT:?}"))),
         }
@@ -45,12 +48,17 @@ impl Pool {
 
     /// Blocks, and waits for no turn. A panic drops the connection, which undoes the transaction.
     pub fn transact<T>(&self, access: Access, work: impl FnOnce(Sql) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| {
+            connection.begin(access)?;
+            let outcome = work(Sql::new(connection))?;
+            connection.commit().map(|()| outcome)
+        })
+    }
+
+    pub fn with_connection<T>(&self, work: impl FnOnce(&dyn Connection) -> Result<T>) -> Result<T> {
         let idle = self.idle().pop();
         let connection = idle.map_or_else(|| (self.connect)(), Ok)?;
-        let outcome = connection
-            .begin(access)
-            .and_then(|()| work(Sql::new(&*connection)))
-            .and_then(|outcome| connection.commit().map(|()| outcome));
+        let outcome = work(&*connection);
         if outcome.is_ok() || connection.roll_back().is_ok() {
             self.idle().push(connection);
         }
@@ -64,11 +72,18 @@ impl Pool {
 
 impl Turn {
     pub async fn transact<T: Send + 'static>(self, access: Access, work: impl Work<T>) -> Result<T> {
+        self.run(move |pool| pool.transact(access, work)).await
+    }
+
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Pool) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let span = Span::current();
         off_thread(move || {
             // The turn lasts as long as the work, even if the request is abandoned.
             let turn = self;
-            span.in_scope(|| turn.pool.transact(access, work))
+            span.in_scope(|| work(&turn.pool))
         })
         .await
     }

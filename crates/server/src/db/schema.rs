@@ -12,10 +12,15 @@ pub const VERSION: u32 = MIGRATIONS.len() as u32;
 pub fn migrate(sql: Sql) -> Result<u32> {
     let found = sql.connection.version()?;
     refuse_newer(found)?;
-    for (migration, version) in MIGRATIONS.iter().zip(1..).skip(found as usize) {
+    for (migration, version) in up_to(VERSION).skip(found as usize) {
         sql.connection.migrate(migration, version)?;
     }
     Ok(found)
+}
+
+/// The migrations that lead to `version`, each with the version that it makes.
+pub fn up_to(version: u32) -> impl Iterator<Item = (&'static str, u32)> {
+    MIGRATIONS.iter().copied().zip(1..=version)
 }
 
 pub fn refuse_newer(found: u32) -> Result<()> {

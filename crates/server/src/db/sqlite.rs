@@ -1,7 +1,7 @@
 //! SQLite: one file, whose write-ahead log gives each reader a snapshot.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ctx_store::IoContext;
 use ctx_store::files::{self, Lock};
@@ -9,6 +9,7 @@ use rusqlite::types::{Assign, Null, ValueRef};
 use rusqlite::{ToSql, params_from_iter};
 
 use super::connection::{Access, Connection, Visit};
+use super::pool::Pool;
 use super::value::{Cells, Param, Params, Row, Value};
 use super::{PATIENCE, schema};
 use crate::{Error, Result};
@@ -17,8 +18,8 @@ pub const FILE_NAME: &str = "server.db";
 
 struct Sqlite(rusqlite::Connection);
 
-/// The path of the database in `folder`, which is made an empty one if there is none.
-pub fn create(folder: &Path) -> Result<PathBuf> {
+/// Makes an empty database in `folder`, if there is none.
+pub fn create(folder: &Path) -> Result<()> {
     files::create_private_dir(folder)?;
     // SQLite does not wait for a second process while it turns the write-ahead log on.
     let _opening = Lock::acquire(&folder.join("open.lock"), PATIENCE)?;
@@ -31,11 +32,15 @@ pub fn create(folder: &Path) -> Result<PathBuf> {
         .and_then(|connection| {
             connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;")
         })
-        .map_err(|cause| Error::Open { path: path.clone(), cause: cause.to_string() })?;
-    Ok(path)
+        .map_err(|cause| Error::Open { path: path.clone(), cause: cause.to_string() })
 }
 
-pub fn connect(path: &Path, access: Access) -> Result<Box<dyn Connection>> {
+pub fn pool(path: &Path, access: Access, size: usize) -> Pool {
+    let path = path.to_owned();
+    Pool::new(size, move || connect(&path, access))
+}
+
+fn connect(path: &Path, access: Access) -> Result<Box<dyn Connection>> {
     let connection = open(path)?;
     connection.execute_batch(if access == Access::Read {
         "PRAGMA query_only = ON;"
@@ -60,7 +65,10 @@ fn open(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
 impl Connection for Sqlite {
     fn begin(&self, access: Access) -> Result<()> {
         self.queue(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" }, &[])?;
-        if access == Access::Write { schema::refuse_newer(self.version()?) } else { Ok(()) }
+        match access {
+            Access::Write | Access::WriteWithin(_) => schema::refuse_newer(self.version()?),
+            Access::Read | Access::Migrate => Ok(()),
+        }
     }
 
     fn lift_deadline(&self) -> Result<()> {
@@ -105,6 +113,16 @@ impl Connection for Sqlite {
         lists.iter().enumerate().try_for_each(|(position, params)| {
             self.query(query, params, &mut |row| visit(position, row).map(ControlFlow::Break))
         })
+    }
+
+    fn empty(&self, tables: &[&str]) -> Result<()> {
+        tables.iter().try_for_each(|table| self.queue(&format!("DELETE FROM {table}"), &[]))
+    }
+
+    fn erase_deleted(&self) -> Result<()> {
+        self.0.execute_batch("VACUUM")?;
+        let is_blocked = self.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_blocked { Err(Error::Unavailable("a long read keeps its log in use".into())) } else { Ok(()) }
     }
 
     fn version(&self) -> Result<u32> {

@@ -34,11 +34,12 @@ impl Action {
 impl Repo<'_> {
     pub(super) fn record(&self, action: Action, detail: EventDetail) -> Result<()> {
         let detail = serde_json::json!(detail).to_string();
-        self.sql.run(
-            "INSERT INTO events (repo, seq, user_id, action, detail, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-            params![self.key, self.event_count()? + 1, self.user.id, action.name(), detail, self.sql.now],
-        )?;
-        Ok(())
+        self.sql.queue(
+            "INSERT INTO events (repo, seq, user_id, action, detail, created_at)
+             VALUES (?1, coalesce((SELECT seq FROM events WHERE repo = ?1 ORDER BY seq DESC LIMIT 1), 0) + 1,
+                     ?2, ?3, ?4, ?5)",
+            params![self.key, self.user.id, action.name(), detail, self.sql.now],
+        )
     }
 
     /// At most `limit` events, newest first, after skipping `offset`.

@@ -10,6 +10,8 @@ use crate::Result;
 use crate::db::{Row, RowResult, converted, params};
 use crate::error::Refusal;
 
+pub const SEQ_OF: &str = "SELECT seq FROM commits WHERE repo = ?1 AND sha = ?2";
+
 impl Repo<'_> {
     pub(super) fn latest_commit(&self) -> Result<Option<(Seq, Sha)>> {
         self.sql.first(
@@ -20,8 +22,7 @@ impl Repo<'_> {
     }
 
     pub(super) fn seq_of(&self, sha: Sha) -> Result<Option<Seq>> {
-        let query = "SELECT seq FROM commits WHERE repo = ?1 AND sha = ?2";
-        self.sql.first(query, params![self.key, sha.0], |row| row.get("seq"))
+        self.sql.first(SEQ_OF, params![self.key, sha.0], |row| row.get("seq"))
     }
 
     /// The one commit whose id starts with `prefix`.

@@ -8,16 +8,17 @@ mod commits;
 mod history;
 mod invites;
 mod members;
+mod prefetched;
 mod pull;
 mod push;
 
 use ctx_sync::wire::{self, EventDetail, RepoId, Role, User};
 pub use invites::join;
-pub use push::{is_only_a_check, push};
+pub use push::{Push, push, push_each};
 
 use self::activity::Action;
 use crate::Result;
-use crate::db::{Row, RowResult, Sql, converted, params};
+use crate::db::{Param, Row, RowResult, Sql, ToParam, converted, params};
 use crate::error::Refusal;
 
 pub struct Repo<'t> {
@@ -32,9 +33,26 @@ pub struct Repo<'t> {
 impl<'t> Repo<'t> {
     /// `None` if there is no such repo. It is an error if there is one and `user` is not a member.
     pub fn find(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Option<Repo<'t>>> {
-        let Some(key) = key_of(sql, id)? else { return Ok(None) };
-        let role = role_in(sql, key, user)?.ok_or_else(|| Refusal::NotAMember(id.clone()))?;
-        Ok(Some(Repo { sql, key, id: id.clone(), user, role }))
+        Repo::find_for_each(sql, &[user], id)?.and_then(|mut found| found.pop()).transpose()
+    }
+
+    /// `find` for several users, in one round trip.
+    fn find_for_each(sql: Sql<'t>, users: &[&'t User], id: &RepoId) -> Result<Option<Vec<Result<Repo<'t>>>>> {
+        let lists: Vec<_> = users
+            .iter()
+            .map(|user| vec![Param::Text(Some(id.as_str().into())), user.id.to_param()])
+            .collect();
+        let found = sql.first_of_each(
+            "SELECT id, (SELECT role FROM members WHERE repo = id AND user_id = ?2) AS role FROM repos WHERE name = ?1",
+            &lists,
+            |row| Ok((row.get("id")?, row.get::<_, Option<String>>("role")?.map(|_| read_role(row)).transpose()?)),
+        )?;
+        let admit = |(found, user): (Option<(i64, Option<Role>)>, &&'t User)| {
+            let (key, role) = found?;
+            let repo = role.map(|role| Repo { sql, key, id: id.clone(), user, role });
+            Some(repo.ok_or_else(|| Refusal::NotAMember(id.clone()).into()))
+        };
+        Ok(found.into_iter().zip(users).map(admit).collect())
     }
 
     pub fn open(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Repo<'t>> {
@@ -88,10 +106,6 @@ impl<'t> Repo<'t> {
     fn require_owner(&self) -> Result<()> {
         if self.role == Role::Owner { Ok(()) } else { Err(Refusal::NotAnOwner(self.id.clone()).into()) }
     }
-}
-
-fn key_of(sql: Sql, id: &RepoId) -> Result<Option<i64>> {
-    sql.first("SELECT id FROM repos WHERE name = ?1", params![id.as_str()], |row| row.get("id"))
 }
 
 fn role_in(sql: Sql, repo: i64, user: &User) -> Result<Option<Role>> {

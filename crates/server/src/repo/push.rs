@@ -7,41 +7,77 @@ use ctx_sync::wire::{EventDetail, PushReply, PushRequest, RepoId, User};
 use super::Repo;
 use super::activity::Action;
 use super::commits::{Seq, read_sha, read_stamp};
-use crate::db::{Sql, converted, params};
+use super::prefetched::{Cached, Prefetched};
+use crate::db::{Row, RowResult, Sql, converted, params};
 use crate::secret::random;
 use crate::{Error, Result};
 
 const PATHS_PER_EVENT: usize = 20;
 
-/// Whether the push can change nothing, and so need not queue with the writers.
-pub fn is_only_a_check(request: &PushRequest) -> bool {
-    request.files.is_empty() && request.deleted.is_empty()
+pub(super) const CURRENT: &str =
+    "SELECT sha, author, email, time, hash, moved_to, live_name IS NULL AS is_removed
+     FROM pages JOIN versions USING (repo, path, seq) JOIN commits USING (repo, seq)
+     WHERE repo = ?1 AND path = ?2";
+pub(super) const NAMESAKE: &str = "SELECT path FROM pages WHERE repo = ?1 AND live_name = ?2";
+
+pub struct Push {
+    pub user: User,
+    pub request: PushRequest,
 }
 
-/// Lands what can land as one commit by `user`. The first such commit creates the repo, with them as its owner.
-pub fn push(sql: Sql, user: &User, id: &RepoId, request: &PushRequest) -> Result<PushReply> {
-    let sha = Sha(random()?);
-    let existing = Repo::find(sql, user, id)?;
-    let decision = match &existing {
-        Some(repo) => accept::decide(repo, request, sha)?,
-        None => accept::decide(&NoRepo, request, sha)?,
-    };
-    if decision.has_commit() {
-        let repo = existing.map_or_else(|| Repo::create(sql, user, id), Ok)?;
-        repo.commit(sha, &request.message, &decision)?;
+impl Push {
+    pub fn file_count(&self) -> usize {
+        self.request.files.len() + self.request.deleted.len()
     }
-    Ok(decision.reply)
+}
+
+/// Lands what can land as one commit. The first such commit creates the repo, with its author as the owner.
+pub fn push(sql: Sql, id: &RepoId, Push { user, request }: &Push) -> Result<PushReply> {
+    let repo = match Repo::find(sql, user, id)? {
+        Some(repo) => repo,
+        None => match accept::decide(&NoRepo, request, Sha::ZERO)? {
+            decision if decision.has_commit() => Repo::create(sql, user, id)?,
+            decision => return Ok(decision.reply),
+        },
+    };
+    repo.accept(request, &mut Prefetched::new(&repo, &[request])?)
+}
+
+/// Lands each push in turn as a commit of its own, or says why its sender may not push. `None` if there is
+/// no such repo.
+pub fn push_each(sql: Sql, id: &RepoId, pushes: &[&Push]) -> Result<Option<Vec<Result<PushReply>>>> {
+    let users: Vec<_> = pushes.iter().map(|push| &push.user).collect();
+    let Some(repos) = Repo::find_for_each(sql, &users, id)? else { return Ok(None) };
+    let requests: Vec<_> = pushes.iter().map(|push| &push.request).collect();
+    let Some(any) = repos.iter().flatten().next() else {
+        return Ok(Some(repos.into_iter().filter_map(Result::err).map(Err).collect()));
+    };
+    let mut prefetched = Prefetched::new(any, &requests)?;
+    // Any failure after the membership check may leave half a commit, and so must undo the transaction.
+    let land = |(repo, request): (Result<Repo>, _)| match repo {
+        Ok(repo) => repo.accept(request, &mut prefetched).map(Ok),
+        Err(refusal) => Ok(Err(refusal)),
+    };
+    repos.into_iter().zip(requests).map(land).collect::<Result<_>>().map(Some)
 }
 
 impl Repo<'_> {
-    fn commit(&self, sha: Sha, message: &str, decision: &Decision) -> Result<()> {
+    fn accept(&self, request: &PushRequest, prefetched: &mut Prefetched) -> Result<PushReply> {
+        let sha = Sha(random()?);
+        let decision = accept::decide(&Cached(self, prefetched), request, sha)?;
+        if decision.has_commit() {
+            self.commit(prefetched.advance(sha, &decision), sha, &request.message, &decision)?;
+        }
+        Ok(decision.reply)
+    }
+
+    fn commit(&self, seq: Seq, sha: Sha, message: &str, decision: &Decision) -> Result<()> {
         let Decision { writes, removals, .. } = decision;
         let changed = writes.iter().map(|write| &write.path).chain(removals.iter().map(|gone| &gone.path));
         let paths: Vec<String> = changed.take(PATHS_PER_EVENT).map(PagePath::to_string).collect();
         let count = writes.len() + removals.len();
         let message = decision.message(message);
-        let seq = self.latest_commit()?.map_or(1, |(seq, _)| seq + 1);
-        self.sql.run(
+        self.sql.queue(
             "INSERT INTO commits (repo, seq, sha, author, email, time, message) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
             params![self.key, seq, sha.0, self.user.name, self.user.email, self.sql.now, message],
         )?;
@@ -64,16 +100,15 @@ impl Repo<'_> {
         moved_to: Option<&PagePath>,
     ) -> Result<()> {
         let path = page.to_string();
-        self.sql.run(
+        self.sql.queue(
             "INSERT INTO versions (repo, path, seq, hash, moved_to, text) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
             params![self.key, path, seq, hash.0, moved_to.map(PagePath::to_string), text],
         )?;
-        self.sql.run(
+        self.sql.queue(
             "INSERT INTO pages (repo, path, seq, live_name) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT (repo, path) DO UPDATE SET seq = ?3, live_name = ?4",
             params![self.key, path, seq, text.map(|_| page.folded())],
-        )?;
-        Ok(())
+        )
     }
 }
 
@@ -89,23 +124,7 @@ impl Snapshot for Repo<'_> {
     }
 
     fn current(&self, path: &PagePath) -> Result<Option<Current>> {
-        self.sql.first(
-            "SELECT sha, author, email, time, hash, moved_to, live_name IS NULL AS is_removed
-             FROM pages JOIN versions USING (repo, path, seq) JOIN commits USING (repo, seq)
-             WHERE repo = ?1 AND path = ?2",
-            params![self.key, path.to_string()],
-            |row| {
-                Ok(Current {
-                    sha: read_sha(row)?,
-                    hash: ContentHash(row.get("hash")?),
-                    is_removed: row.get("is_removed")?,
-                    moved_to: converted(row, "moved_to", |to: Option<String>| {
-                        to.map(PagePath::try_from).transpose()
-                    })?,
-                    pushed_by: read_stamp(row)?,
-                })
-            },
-        )
+        self.sql.first(CURRENT, params![self.key, path.to_string()], read_current)
     }
 
     fn text(&self, path: &PagePath, sha: Sha) -> Result<Option<String>> {
@@ -113,12 +132,22 @@ impl Snapshot for Repo<'_> {
     }
 
     fn namesake(&self, path: &PagePath) -> Result<Option<PagePath>> {
-        self.sql.first(
-            "SELECT path FROM pages WHERE repo = ?1 AND live_name = ?2",
-            params![self.key, path.folded()],
-            |row| converted(row, "path", |path: String| path.parse()),
-        )
+        self.sql.first(NAMESAKE, params![self.key, path.folded()], read_namesake)
     }
+}
+
+pub(super) fn read_current(row: &Row) -> RowResult<Current> {
+    Ok(Current {
+        sha: read_sha(row)?,
+        hash: ContentHash(row.get("hash")?),
+        is_removed: row.get("is_removed")?,
+        moved_to: converted(row, "moved_to", |to: Option<String>| to.map(PagePath::try_from).transpose())?,
+        pushed_by: read_stamp(row)?,
+    })
+}
+
+pub(super) fn read_namesake(row: &Row) -> RowResult<PagePath> {
+    converted(row, "path", |path: String| path.parse())
 }
 
 /// What a push is judged against before its repo exists.

@@ -1,5 +1,6 @@
 //! The client of the team API.
 
+mod patience;
 mod repo;
 mod server_url;
 
@@ -29,6 +30,7 @@ pub struct Server {
     url: ServerUrl,
     authorization: String,
     agent: ureq::Agent,
+    is_in_a_hurry: bool,
 }
 
 struct Answer {
@@ -51,7 +53,12 @@ impl Server {
         if url.is_loopback() {
             config = config.proxy(None);
         }
-        Server { url, authorization: format!("Bearer {token}"), agent: config.build().new_agent() }
+        Server {
+            url,
+            authorization: format!("Bearer {token}"),
+            agent: config.build().new_agent(),
+            is_in_a_hurry: deadline.is_some(),
+        }
     }
 
     pub fn url(&self) -> &ServerUrl {
@@ -87,23 +94,33 @@ impl Server {
     }
 
     fn call(&self, method: Method, route: &str, body: Vec<u8>) -> Result<Answer> {
-        let exchange = || -> std::result::Result<Answer, ureq::Error> {
+        let exchange = |waited| -> std::result::Result<_, ureq::Error> {
             let request = Request::builder()
-                .method(method)
+                .method(&method)
                 .uri(format!("{}/v1/{route}", self.url))
                 .header("authorization", &self.authorization);
             let mut response = if body.is_empty() {
                 self.agent.run(request.body(())?)?
             } else {
-                self.agent.run(request.header("content-type", "application/json").body(body)?)?
+                self.agent.run(request.header("content-type", "application/json").body(&body[..])?)?
             };
+            let retry_after = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
+            let pause = patience::next_pause(retry_after, waited);
             let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
-            Ok(Answer { status: response.status().as_u16(), body })
+            Ok((Answer { status: response.status().as_u16(), body }, pause))
         };
-        exchange().map_err(|cause| RemoteError::Unreachable {
-            server: self.url.to_string(),
-            cause: cause.to_string(),
-        })
+        let mut waited = Duration::ZERO;
+        loop {
+            let (answer, pause) = exchange(waited).map_err(|cause| RemoteError::Unreachable {
+                server: self.url.to_string(),
+                cause: cause.to_string(),
+            })?;
+            let Some(pause) = pause.filter(|_| answer.status == 429 && !self.is_in_a_hurry) else {
+                return Ok(answer);
+            };
+            std::thread::sleep(pause);
+            waited += pause;
+        }
     }
 
     /// The body of a successful answer.
@@ -114,6 +131,7 @@ impl Server {
             (401, _) => return Err(RemoteError::BadToken { server }),
             (_, Ok(reply)) => defuse(&clip(&one_line(&reply.error), 500)),
             (300..=399, _) => "it redirects; set the final address with `ctx remote set`".to_owned(),
+            (429, _) => "it is getting too many requests; try again in a minute".to_owned(),
             (500.., _) => "it is in trouble; try again later".to_owned(),
             _ => "it has no such route; check the address with `ctx remote get`".to_owned(),
         };

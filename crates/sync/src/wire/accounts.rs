@@ -12,7 +12,7 @@ pub const TOKEN_PREFIX: &str = "ctxp_";
 pub const INVITE_PREFIX: &str = "ctxi_";
 
 /// A repo's name on a server. It is safe in a URL as it stands.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct RepoId(String);
 

@@ -49,7 +49,14 @@ pub struct Link {
 pub struct Call<'a> {
     text: Cow<'a, str>,
     params: Vec<Param<'a>>,
-    is_prepared: bool,
+    kind: Kind,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    Prepared,
+    Unprepared,
+    Script,
 }
 
 pub struct Answer {
@@ -59,12 +66,17 @@ pub struct Answer {
 
 impl<'a> Call<'a> {
     pub fn new(text: &'a str, params: Params<'a>) -> Call<'a> {
-        Call { text: text.into(), params: params.into(), is_prepared: true }
+        Call { text: text.into(), params: params.into(), kind: Kind::Prepared }
     }
 
     /// For a statement whose columns differ from one use to the next.
     pub fn unprepared(text: &'a str) -> Call<'a> {
-        Call { is_prepared: false, ..Call::new(text, &[]) }
+        Call { kind: Kind::Unprepared, ..Call::new(text, &[]) }
+    }
+
+    /// For several statements, whose rows are not wanted.
+    pub fn script(text: &'a str) -> Call<'a> {
+        Call { kind: Kind::Script, ..Call::new(text, &[]) }
     }
 
     pub fn bytes(&self) -> usize {
@@ -78,7 +90,7 @@ impl<'a> Call<'a> {
 
     pub fn into_owned(self) -> Call<'static> {
         let params = self.params.into_iter().map(Param::into_owned).collect();
-        Call { text: self.text.into_owned().into(), params, is_prepared: self.is_prepared }
+        Call { text: self.text.into_owned().into(), params, kind: self.kind }
     }
 }
 
@@ -101,6 +113,7 @@ impl Link {
                 format!("its encoding, {encoding}, cannot hold every page; create it with ENCODING 'UTF8'");
             return Err(Error::Database(problem));
         }
+        metrics::counter!("ctx_database_connections_opened_total").increment(1);
         Ok(Link { client, statements: HashMap::new(), runtime, was_closed: false, has_deadline: true })
     }
 
@@ -108,7 +121,7 @@ impl Link {
     pub fn exchange(&mut self, calls: &[Call]) -> Result<Vec<Answer>> {
         let Link { client, statements, runtime, .. } = self;
         let exchange = async {
-            for call in calls.iter().filter(|call| call.is_prepared) {
+            for call in calls.iter().filter(|call| call.kind == Kind::Prepared) {
                 if !statements.contains_key(&*call.text) {
                     let types: Vec<Type> = call.params.iter().map(type_of).collect();
                     let statement = client.prepare_typed(&dialect::statement(&call.text), &types).await?;
@@ -133,10 +146,6 @@ impl Link {
         Ok(answers?)
     }
 
-    pub fn run_script(&self, script: &str) -> Result<()> {
-        Ok(self.runtime.finish(None, self.client.batch_execute(script))??)
-    }
-
     /// Whether the last exchange failed because the other end had gone.
     pub fn was_closed(&self) -> bool {
         self.was_closed
@@ -150,8 +159,11 @@ async fn answer(
     statements: &HashMap<String, Statement>,
     call: &Call<'_>,
 ) -> Outcome<Answer> {
-    let Some(statement) = statements.get(&*call.text) else {
-        return Ok(Answer { rows: client.query_typed(&call.text, &[]).await?, changed: 0 });
+    let unchanged = |rows| Answer { rows, changed: 0 };
+    let statement = match call.kind {
+        Kind::Prepared => &statements[&*call.text],
+        Kind::Unprepared => return client.query_typed(&call.text, &[]).await.map(unchanged),
+        Kind::Script => return client.batch_execute(&call.text).await.map(|()| unchanged(Vec::new())),
     };
     let mut stream = std::pin::pin!(client.query_raw(statement, call.params.iter()).await?);
     let rows = stream.as_mut().try_collect().await?;

@@ -16,8 +16,13 @@ use super::schema;
 use super::value::{Param, Params, Row};
 use crate::{Error, Result};
 
-/// The number of the writers' lock spells "ctx-lock".
-const LOCK_ALL: &str = "SELECT pg_advisory_xact_lock(7166485043541402475)";
+/// The advisory lock that a writer holds alone, and that writers within one repo share.
+const WRITERS: i64 = i64::from_be_bytes(*b"ctx-lock");
+/// Emptying or rewriting a table hides its rows from older snapshots. So that waits for every reader,
+/// and readers take this lock before their snapshot.
+const BEGIN_READING: &str =
+    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK ctx_migrations IN ACCESS SHARE MODE";
+const EXCLUDE_READERS: &str = "LOCK ctx_migrations IN ACCESS EXCLUSIVE MODE";
 /// Bounds on what is sent or fetched in one round trip, and so on memory.
 const MAX_CALLS: usize = 1000;
 const MAX_QUEUED_BYTES: usize = 4 * 1024 * 1024;
@@ -83,6 +88,15 @@ impl Postgres {
         Ok(self.exchange(vec![call])?.remove(0))
     }
 
+    fn enqueue(&self, call: Call) -> Result<()> {
+        self.queued_bytes.update(|bytes| bytes + call.bytes());
+        if self.queued.borrow().len() >= MAX_CALLS || self.queued_bytes.get() > MAX_QUEUED_BYTES {
+            return self.send(call).map(drop);
+        }
+        self.queued.borrow_mut().push(call.into_owned());
+        Ok(())
+    }
+
     fn take_queued(&self) -> Vec<Call<'static>> {
         self.queued_bytes.set(0);
         self.queued.take()
@@ -118,16 +132,22 @@ impl Connection for Postgres {
     fn begin(&self, access: Access) -> Result<()> {
         self.state.set(State::Unsent);
         self.link.borrow_mut().has_deadline = true;
-        if access == Access::Read {
-            return self.queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[]);
-        }
+        let locks = match access {
+            Access::Read => return self.enqueue(Call::script(BEGIN_READING)),
+            Access::Write | Access::Migrate => format!("pg_advisory_xact_lock({WRITERS})"),
+            Access::WriteWithin(repo) => {
+                format!("pg_advisory_xact_lock_shared({WRITERS}); SELECT pg_advisory_xact_lock({repo})")
+            }
+        };
         // At this level each statement sees what was committed while the lock was awaited.
-        self.queue("BEGIN ISOLATION LEVEL READ COMMITTED", &[])?;
+        self.enqueue(Call::script("BEGIN ISOLATION LEVEL READ COMMITTED"))?;
         if access == Access::Migrate {
             self.lift_deadline()?;
-            return self.execute(LOCK_ALL, &[]).map(drop);
         }
-        self.queue(LOCK_ALL, &[])?;
+        self.enqueue(Call::script(&format!("SELECT {locks}")))?;
+        if access == Access::Migrate {
+            return self.exchange(Vec::new()).map(drop);
+        }
         // A newer replica may have upgraded the tables since this one started.
         schema::refuse_newer(self.stored_version()?)
     }
@@ -148,7 +168,7 @@ impl Connection for Postgres {
             State::Unsent => Ok(()),
             State::Lost => Err(Error::Unavailable("the connection is lost".into())),
             State::Open | State::Failed => {
-                self.link.borrow_mut().exchange(&[Call::unprepared("ROLLBACK")]).map(drop)
+                self.link.borrow_mut().exchange(&[Call::script("ROLLBACK")]).map(drop)
             }
         }
     }
@@ -158,13 +178,7 @@ impl Connection for Postgres {
     }
 
     fn queue(&self, statement: &str, params: Params) -> Result<()> {
-        let call = Call::new(statement, params);
-        self.queued_bytes.update(|bytes| bytes + call.bytes());
-        if self.queued.borrow().len() >= MAX_CALLS || self.queued_bytes.get() > MAX_QUEUED_BYTES {
-            return self.send(call).map(drop);
-        }
-        self.queued.borrow_mut().push(call.into_owned());
-        Ok(())
+        self.enqueue(Call::new(statement, params))
     }
 
     fn query(&self, query: &str, params: Params, visit: Visit) -> Result<()> {
@@ -196,6 +210,15 @@ impl Connection for Postgres {
         Ok(())
     }
 
+    fn empty(&self, tables: &[&str]) -> Result<()> {
+        self.send(Call::script(&format!("{EXCLUDE_READERS}; TRUNCATE {}", tables.join(", ")))).map(drop)
+    }
+
+    fn erase_deleted(&self) -> Result<()> {
+        self.state.set(State::Unsent);
+        self.send(Call::script("VACUUM (INDEX_CLEANUP ON) versions, commits, events")).map(drop)
+    }
+
     fn version(&self) -> Result<u32> {
         let tables =
             "SELECT 1 FROM pg_tables WHERE (schemaname, tablename) = (current_schema(), 'ctx_migrations')";
@@ -203,11 +226,13 @@ impl Connection for Postgres {
     }
 
     fn migrate(&self, script: &str, version: u32) -> Result<()> {
-        self.link.borrow().run_script(&format!(
+        let script = format!(
             "CREATE TABLE IF NOT EXISTS ctx_migrations (version BIGINT PRIMARY KEY);
+             {EXCLUDE_READERS};
              INSERT INTO ctx_migrations VALUES ({version});
              {}",
             dialect::migration(script)
-        ))
+        );
+        self.send(Call::script(&script)).map(drop)
     }
 }
