@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, remote, server, sessions,
-    sync, team, threads, wiring,
+    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, remote, search, server,
+    sessions, sync, team, threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -26,6 +26,8 @@ pub struct Cli {
 enum Command {
     /// Create the store for this project and connect your agents to it
     Init(init::Init),
+    /// Search pages and past sessions
+    Search(search::Search),
     #[command(flatten)]
     Pages(pages::Command),
     /// Send changed pages to the team
@@ -88,6 +90,7 @@ impl Cli {
         let context = Context { root: self.root };
         match self.command {
             Command::Init(command) => command.run(&context),
+            Command::Search(command) => command.run(&context),
             Command::Pages(command) => command.run(&context),
             Command::Push(command) => command.run(&context),
             Command::Pull(command) => command.run(&context),

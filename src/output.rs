@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::IsTerminal;
+use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
@@ -11,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const NOTICE: Style = AnsiColor::Yellow.on_default();
+pub const MATCH: Style = Style::new().bold();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
 /// Prints one line of the result on stdout.
@@ -21,6 +23,16 @@ pub(crate) use say;
 
 pub fn styled(style: Style, line: impl Display) {
     anstream::println!("{style}{}{style:#}", inert(&line.to_string()));
+}
+
+/// `text` made inert, with `style` on each of `marks`, which are in order and apart.
+pub fn marked(text: &str, marks: &[Range<usize>], style: Style) -> String {
+    let (mut styled, mut end) = (String::new(), 0);
+    for mark in marks {
+        styled += &format!("{}{style}{}{style:#}", inert(&text[end..mark.start]), inert(&text[mark.clone()]));
+        end = mark.end;
+    }
+    styled + &inert(&text[end..])
 }
 
 /// Prints many lines in one write.

@@ -10,6 +10,7 @@ pub mod init;
 pub mod mcp;
 pub mod pages;
 pub mod remote;
+pub mod search;
 pub mod server;
 pub mod sessions;
 pub mod sync;

@@ -25,6 +25,9 @@ pub enum Command {
     Show {
         /// The session's id, or the start of it
         id: String,
+        /// Start at the turn with this number
+        #[arg(long, value_name = "TURN", default_value_t = 1)]
+        from: usize,
         #[command(flatten)]
         format: Format,
     },
@@ -79,7 +82,7 @@ impl Command {
         }
         match self {
             Command::List(format) => list(&project.sessions()?, &format)?,
-            Command::Show { id, format } => show(&project, &project.session(&id)?, &format)?,
+            Command::Show { id, from, format } => show(&project, &project.session(&id)?, from, &format)?,
             Command::Scan { rebuild, format } => {
                 let scan =
                     project.scan_sessions(if rebuild { Reread::Everything } else { Reread::Changed })?;
@@ -233,19 +236,20 @@ impl From<StoredTurn> for ShownTurn {
     }
 }
 
-fn show(project: &Project, session: &Session, format: &Format) -> Result<()> {
+fn show(project: &Project, session: &Session, from: usize, format: &Format) -> Result<()> {
     let row = Row::of(session);
     if format.json {
         let turns =
             session.parsed.as_ref().map(|parsed| project.last_turns(parsed, usize::MAX)).transpose()?;
-        let turns = turns.into_iter().flatten().map(ShownTurn::from).collect();
+        let turns =
+            turns.into_iter().flatten().filter(|turn| turn.number >= from).map(ShownTurn::from).collect();
         return output::json(&Shown { row, digests: &session.reports, turns });
     }
     say!("{}", row.cells().join("  "));
     row.forked_from.inspect(|origin| say!("Forked from {origin}"));
     session.reports.iter().for_each(|report| say!("\n{}", digest_text(report)));
     let Some(parsed) = &session.parsed else { return Ok(()) };
-    Ok(project.each_turn(parsed, 1, |turn| {
+    Ok(project.each_turn(parsed, from, |turn| {
         say!("\n{}", turn_text(parsed, &turn));
         ControlFlow::Continue(())
     })?)

@@ -8,6 +8,7 @@ mod mcp;
 mod mcp_http;
 mod pages;
 mod reports;
+mod search;
 mod server;
 mod sessions;
 mod snapshot;

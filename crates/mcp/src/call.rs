@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use ctx_pages::PagePath;
-use ctx_project::Project;
 use ctx_project::distill::Caller;
 use ctx_project::drift::Drift;
 use ctx_project::ingest::Harness;
 use ctx_project::read::Shown;
-use ctx_store::Viewer;
+use ctx_project::{Environment, Project, Warm};
+use ctx_store::{Layout, Viewer};
 
 use crate::unread::Unread;
 
@@ -34,6 +34,14 @@ pub struct Recollection {
     seen: Mutex<HashMap<(PathBuf, PagePath), String>>,
     unread: Mutex<HashMap<(PathBuf, PagePath), Unread>>,
     offline_since: Mutex<Option<Instant>>,
+    warm: Mutex<HashMap<PathBuf, Arc<Warm>>>,
+}
+
+impl Recollection {
+    pub fn project(&self, layout: Layout, environment: Environment) -> Project {
+        let warm = lock(&self.warm).entry(layout.root().to_owned()).or_default().clone();
+        Project::new(layout, environment).warmed(warm)
+    }
 }
 
 impl Call {

@@ -7,6 +7,7 @@ use rmcp::model::{Resource, ResourceTemplate};
 
 use crate::call::Call;
 use crate::reading;
+use crate::tools::search::Search;
 
 pub const MARKDOWN: &str = "text/markdown";
 
@@ -24,10 +25,18 @@ pub fn templates() -> Vec<ResourceTemplate> {
     vec![
         template("ctx://wiki/{slug}", "wiki", "A concept, entity or analysis page"),
         template("ctx://raw/{slug}", "raw", "A source page: the reasoning behind other pages"),
+        template(
+            "ctx://search?q={q}&type={type}&tag={tag}",
+            "search",
+            "Pages and past sessions that match a text",
+        ),
     ]
 }
 
 pub fn read(call: &Call, uri: &str) -> Result<String> {
+    if let Some(parameters) = uri.strip_prefix("ctx://search?") {
+        return Search::of_parameters(parameters).answer(call);
+    }
     let route = percent_encoding::percent_decode_str(uri.strip_prefix("ctx://").unwrap_or_default())
         .decode_utf8_lossy();
     let page = |name: &str, kinds: &[PageType]| {
@@ -39,7 +48,7 @@ pub fn read(call: &Call, uri: &str) -> Result<String> {
         ("wiki", name) => page(name, &[PageType::Concept, PageType::Entity, PageType::Analysis]),
         ("raw", name) => page(name, &[PageType::Source]),
         _ => bail!(
-            "no such resource; there are ctx://index, ctx://tags, ctx://wiki/{{slug}} and ctx://raw/{{slug}}"
+            "no such resource; there are ctx://index, ctx://tags, ctx://wiki/{{slug}}, ctx://raw/{{slug}} and ctx://search?q=TEXT"
         ),
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use ctx_agents::Agent;
+use ctx_project::Environment;
 use ctx_project::ingest::Harness;
-use ctx_project::{Environment, Project};
 use ctx_store::{Layout, Viewer};
 use rmcp::model::*;
 use rmcp::service::{RequestContext, ServerInitializeError};
@@ -118,7 +118,13 @@ impl Server {
         let viewer = session.map_or_else(|| Viewer::Process(self.process_id.clone()), Viewer::Session);
         let (environment, recollection) = (self.launch.environment.clone(), self.recollection.clone());
         let call = move || {
-            work(&Call { project: Project::new(layout, environment), folder, viewer, client, recollection })
+            work(&Call {
+                project: recollection.project(layout, environment),
+                folder,
+                viewer,
+                client,
+                recollection,
+            })
         };
         tokio::task::spawn_blocking(call)
             .await

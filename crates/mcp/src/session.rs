@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
 use ctx_project::describe;
-use ctx_project::ingest::digest_text;
+use ctx_project::ingest::{digest_text, transcript_pieces};
 use ctx_project::sessions::{Session, turn_text};
 
 use crate::call::Call;
@@ -20,17 +20,26 @@ pub fn read(call: &Call, session: &Session, offset: usize) -> Result<String> {
     }
     let mut spent: usize = parts.iter().map(|part| quote::size(part)).sum();
     let mut next = None;
+    // Whoever follows a search hit wants that turn and what came of it, and not a whole reply's worth.
+    let budget = if offset == 0 { QUOTED_BYTES } else { QUOTED_BYTES / 3 };
+    let mut add = |number, text: &str| {
+        let text = fitted(text, QUOTED_BYTES, session);
+        spent += quote::size(&text) + 4;
+        if spent > budget && !parts.is_empty() {
+            next = Some(number);
+            return ControlFlow::Break(());
+        }
+        parts.push(text);
+        ControlFlow::Continue(())
+    };
     if let Some(parsed) = &session.parsed {
-        call.project.each_turn(parsed, offset, |turn| {
-            let text = fitted(&turn_text(parsed, &turn), QUOTED_BYTES, session);
-            spent += quote::size(&text) + 4;
-            if spent > QUOTED_BYTES && !parts.is_empty() {
-                next = Some(turn.number);
-                return ControlFlow::Break(());
+        call.project.each_turn(parsed, offset, |turn| add(turn.number, &turn_text(parsed, &turn)))?;
+    } else if let Some(transcript) = call.project.reported_transcript(&session.reports[0])? {
+        for (piece, number) in transcript_pieces(&transcript).zip(1..).skip(offset.saturating_sub(1)) {
+            if add(number, &format!("Reported conversation, piece {number}:\n{piece}")).is_break() {
+                break;
             }
-            parts.push(text);
-            ControlFlow::Continue(())
-        })?;
+        }
     }
     ensure!(
         !parts.is_empty(),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::frontmatter::{Document, Entry};
 use crate::text::{clip, one_line};
@@ -44,7 +44,7 @@ pub fn check_content(text: &str) -> Result<(), ContentError> {
 }
 
 /// The frontmatter that ctx understands. The slug and type always come from the path.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Meta {
     pub author: Option<String>,
     pub agent: Option<String>,

@@ -25,6 +25,15 @@ pub enum Error {
     #[error(transparent)]
     Git(#[from] crate::git::GitError),
 
+    #[error("the query is empty; give a few words, a question or an error message")]
+    EmptyQuery,
+    #[error("the query has {0} bytes, and may have 64 KiB at most; keep the lines that matter")]
+    LongQuery(usize),
+    #[error("{0:?} is not a type; use session, page, concept, entity, analysis or source")]
+    NoSuchScope(String),
+    #[error("{0:?} is not a time; write it like 2027-01-24, 7d or \"last week\"")]
+    NotATime(String),
+
     #[error("{} is your home folder or above it, so every project would share one store; run `ctx init` inside a project", .0.display())]
     InitInHome(PathBuf),
     #[error(

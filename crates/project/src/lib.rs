@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod capture;
+pub mod catalog;
 pub mod contract;
 pub mod describe;
 pub mod distill;
@@ -17,12 +18,14 @@ mod project;
 pub mod push;
 pub mod read;
 pub mod remote;
+pub mod search;
 pub mod sessions;
 mod setup;
 pub mod snapshot;
 pub mod status;
 pub mod team_file;
 pub mod threads;
+mod warm;
 pub mod wiring;
 pub mod workplace;
 pub mod write;
@@ -30,3 +33,4 @@ pub mod write;
 pub use error::{Error, Result};
 pub use project::{Environment, Project};
 pub use setup::{Initialized, init, purge};
+pub use warm::Warm;

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ctx_store::{Layout, Memory, UserDirs};
 use ctx_sync::{DiskReplica, Engine};
 
-use crate::Result;
+use crate::{Result, Warm};
 
 /// Long enough for another process's push or pull of thousands of pages.
 const SYNC_PATIENCE: Duration = Duration::from_secs(45);
@@ -45,12 +46,18 @@ impl Environment {
 pub struct Project {
     pub(crate) layout: Layout,
     pub(crate) environment: Environment,
+    pub(crate) warm: Option<Arc<Warm>>,
     memory: OnceCell<Memory>,
 }
 
 impl Project {
     pub fn new(layout: Layout, environment: Environment) -> Project {
-        Project { layout, environment, memory: OnceCell::new() }
+        Project { layout, environment, warm: None, memory: OnceCell::new() }
+    }
+
+    /// `warm` is this project's, from earlier calls.
+    pub fn warmed(self, warm: Arc<Warm>) -> Project {
+        Project { warm: Some(warm), ..self }
     }
 
     pub fn layout(&self) -> &Layout {
@@ -66,6 +73,18 @@ impl Project {
         Ok(self.memory.get_or_init(|| memory))
     }
 
+    /// For a call that only reads. Where the memory cannot be written, as in an agent's sandbox, this project gets
+    /// a view of it whose changes are not kept.
+    pub(crate) fn readable_memory(&self) -> Result<&Memory> {
+        self.memory().or_else(|refusal| {
+            let borrowed = ctx_store::borrow_memory(&self.layout, &self.environment.user)
+                .ok()
+                .flatten()
+                .ok_or(refusal)?;
+            Ok(self.memory.get_or_init(|| borrowed))
+        })
+    }
+
     /// The right to sync, once any other process has finished.
     pub(crate) fn engine(&self) -> Result<Engine<DiskReplica<'_>>> {
         self.engine_within(SYNC_PATIENCE)
@@ -75,8 +94,7 @@ impl Project {
         Ok(Engine::open(DiskReplica::open(&self.layout, self.memory()?, patience)?)?)
     }
 
-    /// One of git's settings, such as `user.name`.
-    pub(crate) fn git_setting(&self, key: &str) -> Option<String> {
+    pub(crate) fn ask_git(&self, key: &str) -> Option<String> {
         let mut git = Command::new("git");
         let output =
             git.args(["config", "--get", key]).current_dir(self.layout.root()).stdin(Stdio::null()).output();

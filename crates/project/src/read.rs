@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use ctx_pages::text::clip;
 use ctx_pages::{ContentHash, Meta, Page, PagePath, PageType, Sha, Slug};
-use ctx_store::{PageFiles, Stamp, SyncState};
+use ctx_store::Stamp;
 use ctx_sync::draft_of;
 use serde::Serialize;
 
@@ -160,10 +160,10 @@ impl Project {
     }
 
     pub fn read(&self, name: &PageName) -> Result<Shown> {
-        let files = PageFiles::open(&self.layout)?;
+        let files = self.page_files()?;
         let path = name.find(files.paths())?;
         let content = files.read(&path)?.ok_or(ctx_sync::Error::ChangedMeanwhile(path.clone()))?.text;
-        let state = SyncState::load(&self.layout)?;
+        let state = self.sync_state()?;
         let (sha, base) = (state.page_shas.get(&path).copied(), state.page_hashes.get(&path).copied());
         let is_edited = base != Some(ContentHash::of(&content));
         // The memory only adds to the answer, so a sandbox that hides it does no harm.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ctx_pages::diff::PageDiff;
 use ctx_pages::{ContentError, Edit, MAX_PAGE_BYTES, Page, PagePath, PageType, check_content, merge};
 use ctx_redact::redact;
-use ctx_store::{PageFiles, SyncState, Viewer};
+use ctx_store::Viewer;
 use ctx_sync::draft_of;
 use jiff::Timestamp;
 
@@ -56,10 +56,10 @@ impl Project {
             return Err(refuse(ContentError::TooLarge(body.len() as u64)));
         }
         let (edit, redactions) = redacted(edit);
-        let mut files = PageFiles::open(&self.layout)?;
+        let mut files = self.page_files()?;
         for _ in 0..ATTEMPTS {
             // Read before the page: if a pull comes between, the copy is filed under too old a base, which is safe.
-            let state = SyncState::load(&self.layout)?;
+            let state = self.sync_state()?;
             let base = state.page_hashes.get(path).copied();
             let current = match files.read(path)? {
                 // The next push would replace the team's page with one written in ignorance of it.

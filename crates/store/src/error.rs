@@ -21,6 +21,10 @@ pub enum Error {
         "{path} differs only in case from {holder}, and macOS and Windows would keep them in one file; use one spelling, or rename one with `ctx mv`"
     )]
     NameTaken { path: PagePath, holder: PagePath },
+    #[error("the search index is damaged ({0}); delete index.db, and it is built again")]
+    IndexDamaged(String),
+    #[error("cannot use the search index: {0}")]
+    IndexUnavailable(String),
     #[error("cannot tell where your home folder is; set HOME")]
     NoHome,
 }

@@ -72,17 +72,22 @@ pub fn folder_of(path: &Path) -> &Path {
 /// An exclusive lock across processes, released when dropped or when the process dies.
 #[derive(Debug)]
 pub struct Lock {
-    _file: File,
+    _file: Option<File>,
 }
 
 impl Lock {
+    /// Stands in where nothing is shared with another process.
+    pub(crate) fn needless() -> Lock {
+        Lock { _file: None }
+    }
+
     /// Locks `path`, a permanent file that is never renamed, waiting at most `patience`.
     pub fn acquire(path: &Path, patience: Duration) -> Result<Lock> {
         let file = private_file().create(true).write(true).truncate(false).open(path).during("open", path)?;
         let started = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Lock { _file: file }),
+                Ok(()) => return Ok(Lock { _file: Some(file) }),
                 Err(TryLockError::Error(error)) => return Err(error).during("lock", path),
                 Err(TryLockError::WouldBlock) if started.elapsed() > patience => {
                     return Err(Error::Busy { path: path.to_owned() });

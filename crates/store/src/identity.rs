@@ -124,6 +124,20 @@ pub fn open_memory(layout: &Layout, user: &UserDirs) -> Result<Memory> {
     Ok(memory)
 }
 
+/// Where the project's memory and index are, if it has any. This opens neither.
+pub fn memory_folder(layout: &Layout, user: &UserDirs) -> Result<Option<PathBuf>> {
+    Ok(Config::load(layout)?.project_id.map(|id| id.folder(user)))
+}
+
+/// For a process that cannot write, as in an agent's sandbox. What it changes is gone when it ends.
+pub fn borrow_memory(layout: &Layout, user: &UserDirs) -> Result<Option<Memory>> {
+    let Some(folder) = memory_folder(layout, user)? else { return Ok(None) };
+    let memory = Memory::borrow(&folder)?;
+    // A copied checkout has the original's id until it can write one of its own.
+    let is_ours = memory.fact::<Owner>()?.is_some_and(|owner| Path::new(&owner.root) == layout.root());
+    Ok(is_ours.then_some(memory))
+}
+
 /// Held while `config.json` is read and then written.
 pub fn lock_config(layout: &Layout) -> Result<Lock> {
     layout.lock("config", Duration::from_secs(30))
@@ -140,7 +154,7 @@ fn belongs_elsewhere(id: ProjectId, owner: &Path, layout: &Layout) -> bool {
 pub fn delete_project(layout: &Layout, user: &UserDirs) -> Result<()> {
     // Opening first makes sure that a copied checkout does not delete the original's memory.
     drop(open_memory(layout, user)?);
-    let memory = Config::load(layout)?.project_id.map(|id| id.folder(user));
+    let memory = memory_folder(layout, user)?;
     for folder in memory.as_deref().into_iter().chain([layout.store()]) {
         if_present(fs::remove_dir_all(folder)).during("remove", folder)?;
     }

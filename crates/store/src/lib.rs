@@ -3,9 +3,11 @@
 pub mod buffers;
 mod config;
 mod error;
+mod file_stamp;
 pub mod files;
 mod hook_log;
 mod identity;
+pub mod index;
 mod json_file;
 mod layout;
 mod logins;
@@ -19,8 +21,11 @@ mod user_dirs;
 
 pub use config::Config;
 pub use error::{Error, IoContext, Result};
+pub use file_stamp::FileStamp;
 pub use hook_log::{HookFailure, HookLog};
-pub use identity::{ProjectId, delete_project, lock_config, open_memory, random_bytes};
+pub use identity::{
+    ProjectId, borrow_memory, delete_project, lock_config, memory_folder, open_memory, random_bytes,
+};
 pub use layout::{Checkout, Layout, STORE_FOLDER};
 pub use logins::{ContexoLogin, Login, Logins};
 pub use mcp_token::McpToken;

@@ -75,7 +75,7 @@ impl SyncState {
         Self::path(layout).exists()
     }
 
-    fn path(layout: &Layout) -> PathBuf {
+    pub fn path(layout: &Layout) -> PathBuf {
         layout.sync_dir().join("state.json")
     }
 

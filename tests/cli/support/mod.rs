@@ -1,5 +1,6 @@
 //! A person with a home and a project of their own, and nothing from the environment of the test run.
 
+pub mod chat;
 pub mod database;
 pub mod mcp;
 pub mod relay;
@@ -11,6 +12,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use chat::Chat;
 pub use mcp::Mcp;
 pub use server::Server;
 pub use team::Team;

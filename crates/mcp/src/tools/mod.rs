@@ -3,6 +3,7 @@
 mod history;
 mod pages;
 mod reports;
+pub mod search;
 pub mod snapshot;
 mod sync;
 
@@ -42,6 +43,7 @@ pub struct Entry {
 
 const TOOLS: &[Entry] = &[
     entry::<snapshot::GetContext>(),
+    entry::<search::Search>(),
     entry::<pages::Read>(),
     entry::<pages::WritePage>(),
     entry::<sync::Status>(),

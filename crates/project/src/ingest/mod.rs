@@ -20,4 +20,4 @@ pub use prompt::prompt;
 pub use review::Erased;
 pub use save::{Action, Caller, Saved};
 pub(crate) use words::body;
-pub use words::{digest_text, label};
+pub use words::{digest_text, label, transcript_pieces};

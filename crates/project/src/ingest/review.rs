@@ -43,6 +43,11 @@ impl Project {
         self.memory()?.read_reports(|reports| Ok(reports.revisions(&find(reports, name)?.id)?))
     }
 
+    /// The conversation that last came with a report.
+    pub fn reported_transcript(&self, session: &ReportedSession) -> Result<Option<String>> {
+        Ok(self.memory()?.read_reports(|reports| reports.transcript(&session.id))?)
+    }
+
     /// Removes a session with all its revisions from the memory, its journal and the pages of threads.
     pub fn erase_reported(&self, name: &str) -> Result<Erased> {
         let memory = self.memory()?;

@@ -20,6 +20,18 @@ pub fn digest_text(session: &ReportedSession) -> String {
     lines.join("\n")
 }
 
+/// A reported conversation in pieces of whole words, which stand for its turns.
+pub fn transcript_pieces(mut transcript: &str) -> impl Iterator<Item = &str> {
+    const PIECE_BYTES: usize = 4_000;
+    std::iter::from_fn(move || {
+        let most = transcript.floor_char_boundary(PIECE_BYTES);
+        let word_end = transcript[..most].rfind(['\n', ' ']).filter(|_| most < transcript.len());
+        let piece;
+        (piece, transcript) = transcript.split_at(word_end.map_or(most, |at| at + 1));
+        (!piece.is_empty()).then_some(piece)
+    })
+}
+
 /// The summary, and then each field that says something under its name.
 pub(crate) fn body(digest: &Digest) -> String {
     let list = |items: &[String]| {

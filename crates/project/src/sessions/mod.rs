@@ -15,4 +15,5 @@ pub use ctx_store::parsed::{ParsedSession, SessionNumber, StoredTurn};
 pub use export::Exported;
 pub use read::Session;
 pub use scan::{AgentScan, Damage, Reread, Scan};
+pub(crate) use words::relative;
 pub use words::{outline, turn_text};

@@ -57,7 +57,9 @@ impl Session {
 impl Project {
     /// Every session, the most recently active first.
     pub fn sessions(&self) -> Result<Vec<Session>> {
-        self.scan_sessions(Reread::Changed)?;
+        let is_borrowed = self.readable_memory()?.is_borrowed();
+        // A large memory that cannot be written is shown as it is.
+        self.scan_sessions(Reread::Changed).err().filter(|_| !is_borrowed).map_or(Ok(()), Err)?;
         self.stored_sessions()
     }
 

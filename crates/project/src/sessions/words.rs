@@ -20,8 +20,9 @@ pub fn turn_text(session: &ParsedSession, StoredTurn { number, copy_of, turn }: 
             tools.push(tool);
         }
     }
-    let files =
-        |paths: &[String]| paths.iter().map(|path| relative(session, path)).collect::<Vec<_>>().join(", ");
+    let files = |paths: &[String]| {
+        paths.iter().map(|path| relative(&session.cwd, path)).collect::<Vec<_>>().join(", ")
+    };
     let fields = [
         ("User", turn.prompt.clone()),
         ("Agent", turn.reply_parts.join("\n\n")),
@@ -45,7 +46,7 @@ pub fn outline(session: &ParsedSession, turns: &[StoredTurn]) -> String {
     lines.push(format!("About: {}", one_line(&session.title)));
     lines.extend(session.branch.iter().map(|branch| format!("Branch: {}", one_line(branch))));
     for StoredTurn { number, turn, .. } in turns.iter().rev() {
-        let written: Vec<_> = turn.files_written.iter().map(|path| relative(session, path)).collect();
+        let written: Vec<_> = turn.files_written.iter().map(|path| relative(&session.cwd, path)).collect();
         lines.push(format!("Turn {number}, user: {}", brief(&turn.prompt, 300)));
         let rest = [("agent", brief(turn.reply(), 500)), ("wrote", brief(&written.join(", "), 200))];
         lines.extend(
@@ -58,6 +59,6 @@ pub fn outline(session: &ParsedSession, turns: &[StoredTurn]) -> String {
 }
 
 /// `path` from the folder in which the session ran, if it lies there.
-fn relative<'a>(session: &ParsedSession, path: &'a str) -> &'a str {
-    Path::new(path).strip_prefix(&session.cwd).ok().and_then(Path::to_str).unwrap_or(path)
+pub fn relative<'a>(cwd: &str, path: &'a str) -> &'a str {
+    Path::new(path).strip_prefix(cwd).ok().and_then(Path::to_str).unwrap_or(path)
 }

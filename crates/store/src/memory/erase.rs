@@ -4,12 +4,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Memory, PATIENCE};
+use crate::files::folder_of;
+use crate::index::Index;
 use crate::{Error, Result};
 
 impl Memory {
-    /// Leaves what has been deleted in no page of the database and in no journal, even while other
-    /// processes have it open. Call it outside a transaction. It rewrites the whole file.
+    /// Leaves what has been deleted in no page of the database, in no journal and not in the index, even while
+    /// other processes have them open. Call it outside a transaction. It rewrites the whole file.
     pub fn erase_free_space(&self) -> Result<()> {
+        if !self.is_borrowed {
+            Index::erase(folder_of(&self.path))?;
+        }
         // `secure_delete` blanks a row where it lies, but not the copies left when pages were rebalanced.
         self.run(|db| db.execute_batch("VACUUM"))?;
         let deadline = Instant::now() + PATIENCE;

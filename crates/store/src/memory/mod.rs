@@ -9,17 +9,24 @@ mod pages;
 pub mod parsed;
 pub mod reported;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ctx_agents::sessions::sqlite::open_read_only;
+use rusqlite::backup::Backup;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Lock};
-use crate::{Error, Result};
+use crate::index::Stamp;
+use crate::{Error, IoContext, Result};
 pub use facts::Fact;
 
+const FILE: &str = "memory.db";
+/// A borrowed memory up to this size is copied, so that new sessions can be read into it.
+const LARGEST_COPY: u64 = 64 << 20;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Each entry takes the database from the format at its index to the next. Released ones never change.
@@ -31,19 +38,29 @@ const FACTS_AND_PAGES: &str = "
     CREATE INDEX drafts ON pages (path, draft_mark) WHERE draft_mark IS NOT NULL;
 ";
 
+/// Random, so that a memory which was restored or made anew never repeats one.
+#[derive(Serialize, Deserialize)]
+struct SessionsChanged(#[serde(with = "hex")] [u8; 16]);
+
+impl Fact for SessionsChanged {
+    const NAME: &'static str = "sessions_changed";
+}
+
 pub struct Memory {
     connection: Connection,
     path: PathBuf,
+    /// Nothing that is done to it reaches the disk.
+    is_borrowed: bool,
 }
 
 impl Memory {
     /// Opens the memory in `folder`, creating both if need be.
     pub fn open(folder: &Path) -> Result<Memory> {
         files::create_private_dir(folder)?;
-        let path = folder.join("memory.db");
+        let path = folder.join(FILE);
         let connection =
             Connection::open(&path).map_err(|cause| Error::Database { path: path.clone(), cause })?;
-        let memory = Memory { connection, path };
+        let memory = Memory { connection, path, is_borrowed: false };
         // Two processes that switch a new database to WAL at once fail without waiting, so they queue here.
         let _lock = Lock::acquire(&folder.join("open.lock"), PATIENCE)?;
         let found = memory.run(|db| {
@@ -66,8 +83,40 @@ impl Memory {
         Ok(memory)
     }
 
+    /// Opens the memory in `folder` without writing a byte.
+    pub(crate) fn borrow(folder: &Path) -> Result<Memory> {
+        let path = folder.join(FILE);
+        let size = path.metadata().during("read", &path)?.len();
+        let connection = open_read_only(&path).map_err(io::Error::other).during("read", &path)?;
+        let mut memory = Memory { connection, path, is_borrowed: true };
+        let found: u32 = memory.run(|db| db.query_row("PRAGMA user_version", [], |row| row.get(0)))?;
+        let pending =
+            MIGRATIONS.get(found as usize..).ok_or(Error::TooNew { path: memory.path.clone(), found })?;
+        if size <= LARGEST_COPY {
+            memory.connection = memory.run(|db| {
+                let mut copy = Connection::open_in_memory()?;
+                Backup::new(db, &mut copy)?.run_to_completion(i32::MAX, Duration::from_millis(10), None)?;
+                Ok(copy)
+            })?;
+        }
+        memory.run(|db| pending.iter().try_for_each(|migration| db.execute_batch(migration)))?;
+        Ok(memory)
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        self.is_borrowed
+    }
+
+    /// Differs after any change to the sessions, parsed or reported.
+    pub fn sessions_stamp(&self) -> Result<Stamp> {
+        Ok(Stamp::of(self.fact::<SessionsChanged>()?.map(|changed| changed.0)))
+    }
+
     /// Takes a lock that belongs to the memory, wherever the checkout is.
     pub fn lock(&self, name: &str, patience: Duration) -> Result<Lock> {
+        if self.is_borrowed {
+            return Ok(Lock::needless());
+        }
         Lock::acquire(&self.path.with_file_name(format!("{name}.lock")), patience)
     }
 
@@ -77,7 +126,10 @@ impl Memory {
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = self.run(|_| Transaction::new_unchecked(&self.connection, behavior))?;
-        let outcome = work()?;
+        let (changes, outcome) = (self.connection.total_changes(), work()?);
+        if self.connection.total_changes() != changes {
+            self.set_fact(&SessionsChanged(crate::random_bytes()))?;
+        }
         self.run(|_| transaction.commit())?;
         Ok(outcome)
     }
@@ -95,11 +147,11 @@ impl Memory {
     }
 }
 
-fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+pub(crate) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
     serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-fn json_in<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
+pub(crate) fn json_in<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|error| unreadable(column, error))
 }
 

@@ -1,5 +1,6 @@
 //! The Markdown files in the store, which people and editors change at any moment.
 
+mod fresh;
 mod swap;
 
 use std::collections::{BTreeMap, HashMap};
@@ -13,6 +14,7 @@ use ctx_pages::{ContentError, MAX_PAGE_BYTES, PagePath, PageType, Slug};
 use serde::Serialize;
 
 use crate::files::{self, Lock, folder_of, if_present};
+use crate::platform::Watch;
 use crate::{Error, IoContext, Layout, Result, platform};
 
 /// Above the limit for a page, so that one which has outgrown it can still be read and split.
@@ -44,17 +46,25 @@ pub struct PageFiles {
     by_folded_name: HashMap<String, PagePath>,
     strays: Vec<Stray>,
     unflushed: Vec<PathBuf>,
+    watch: Option<Watch>,
+    stamps: Option<fresh::Stamps>,
 }
 
 impl PageFiles {
     /// Lists the files, without reading them.
     pub fn open(layout: &Layout) -> Result<PageFiles> {
+        PageFiles::listed(layout, None)
+    }
+
+    fn listed(layout: &Layout, watch: Option<Watch>) -> Result<PageFiles> {
         let mut pages = PageFiles {
             layout: layout.clone(),
             files: BTreeMap::new(),
             by_folded_name: HashMap::new(),
             strays: Vec::new(),
             unflushed: Vec::new(),
+            watch,
+            stamps: None,
         };
         for kind in PageType::ALL {
             pages.list(Some(kind), &layout.store().join(kind.folder()))?;
@@ -64,6 +74,7 @@ impl PageFiles {
     }
 
     fn list(&mut self, kind: Option<PageType>, folder: &Path) -> Result<()> {
+        self.watch = self.watch.take().and_then(|watch| watch.with(folder));
         let entries: Option<Vec<_>> =
             if_present(fs::read_dir(folder).and_then(Iterator::collect)).during("read", folder)?;
         let mut named: Vec<_> =
@@ -146,7 +157,7 @@ impl PageFiles {
 
     pub fn read(&self, path: &PagePath) -> Result<Option<PageText>> {
         let Some(file) = self.files.get(path) else { return Ok(None) };
-        if_present(read_text(file)).during("read", file)
+        if_present(PageText::read(file)).during("read", file)
     }
 
     /// Replaces, creates or removes a page, but only if it still holds `expected`. Returns whether it did.
@@ -234,7 +245,8 @@ impl PageFiles {
         self.layout.store().join(path.to_string())
     }
 
-    fn display(&self, file: &Path) -> String {
+    /// `file` from the store's folder.
+    pub fn display(&self, file: &Path) -> String {
         file.strip_prefix(self.layout.store()).unwrap_or(file).to_string_lossy().into_owned()
     }
 }
@@ -246,17 +258,19 @@ fn markdown_stem(name: &str) -> Option<&str> {
     (is_markdown && !name.starts_with('~')).then_some(stem)
 }
 
-fn read_text(file: &Path) -> io::Result<PageText> {
-    let open = File::open(file)?;
-    let size = open.metadata()?.len();
-    if size > MAX_READ_BYTES {
-        return Err(io::Error::other(ContentError::TooLarge(size)));
+impl PageText {
+    pub fn read(file: &Path) -> io::Result<PageText> {
+        let open = File::open(file)?;
+        let size = open.metadata()?.len();
+        if size > MAX_READ_BYTES {
+            return Err(io::Error::other(ContentError::TooLarge(size)));
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        open.take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
+        // UTF-8 travels byte for byte, with its byte-order mark.
+        Ok(String::from_utf8(bytes).map(|text| PageText { text, is_exact: true }).unwrap_or_else(|other| {
+            let (text, malformed) = decode(other.as_bytes());
+            PageText { text: text.into_owned(), is_exact: !malformed }
+        }))
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    open.take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
-    // UTF-8 travels byte for byte, with its byte-order mark.
-    Ok(String::from_utf8(bytes).map(|text| PageText { text, is_exact: true }).unwrap_or_else(|other| {
-        let (text, malformed) = decode(other.as_bytes());
-        PageText { text: text.into_owned(), is_exact: !malformed }
-    }))
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
-use super::read_text;
+use super::PageText;
 use crate::files::{if_present, stage};
 use crate::platform;
 
@@ -79,7 +79,7 @@ fn rescue(aside: TempPath, file: &Path) -> io::Result<()> {
 }
 
 fn holds(file: &Path, expected: &str) -> io::Result<bool> {
-    Ok(if_present(read_text(file))?.is_some_and(|found| found.is_exact && found.text == expected))
+    Ok(if_present(PageText::read(file))?.is_some_and(|found| found.is_exact && found.text == expected))
 }
 
 #[cfg(test)]

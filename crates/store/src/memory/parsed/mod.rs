@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub use read::{ParsedSession, StoredTurn};
 pub use sources::SourceState;
 
-/// Times are in microseconds. A turn's text comes last, so that what counts and sorts turns never reads it.
+/// Times are in microseconds. A turn's revision is its session's when it was written. Its text comes last, so that what counts and sorts turns never reads it.
 pub(super) const TABLES: &str = "
     CREATE TABLE parsed_sessions (
         number INTEGER PRIMARY KEY AUTOINCREMENT, agent TEXT NOT NULL, id TEXT NOT NULL,
@@ -27,7 +27,8 @@ pub(super) const TABLES: &str = "
     CREATE INDEX parsed_by_time ON parsed_sessions (active);
     CREATE TABLE parsed_turns (
         session INTEGER NOT NULL, position INTEGER NOT NULL, key BLOB NOT NULL,
-        is_distilled INTEGER NOT NULL DEFAULT 0, json TEXT NOT NULL, PRIMARY KEY (session, position)
+        is_distilled INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL, json TEXT NOT NULL,
+        PRIMARY KEY (session, position)
     ) STRICT;
     CREATE INDEX parsed_by_key ON parsed_turns (key, session);
     CREATE TABLE turn_tombstones (key BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;

@@ -9,6 +9,7 @@ use rusqlite::{Params, params};
 
 use super::{Parsed, SessionNumber, count_in, time_in};
 use crate::Result;
+use crate::index::Stamp;
 use crate::memory::{json_in, unreadable};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +24,7 @@ pub struct ParsedSession {
     pub forked_from: Option<String>,
     /// The agent's name for the session, else the start of its first prompt.
     pub title: String,
+    pub is_named: bool,
     pub branch: Option<String>,
     pub started: Timestamp,
     pub last_active: Timestamp,
@@ -93,6 +95,17 @@ impl Parsed<'_> {
         )
     }
 
+    /// The number of each turn that was first said in the session, with a stamp of what it holds.
+    pub fn turn_stamps(&self, session: SessionNumber) -> Result<Vec<(usize, Stamp)>> {
+        let select = format!(
+            "SELECT position + 1, key, revision FROM parsed_turns AS turn
+             WHERE session = ? AND ({ORIGIN}) IS NULL ORDER BY position"
+        );
+        self.rows(&select, [session.0], |row| {
+            Ok((count_in(row, 0)?, Stamp::of((row.get::<_, [u8; 16]>(1)?, row.get::<_, i64>(2)?))))
+        })
+    }
+
     /// The numbers of the turns that have not been distilled, here or in a session that shares them.
     pub fn undistilled(&self, session: SessionNumber) -> Result<Vec<usize>> {
         let select = "SELECT position + 1 FROM parsed_turns AS turn WHERE session = ?
@@ -108,7 +121,8 @@ impl Parsed<'_> {
 
     fn sessions(&self, condition: &str, values: impl Params) -> Result<Vec<ParsedSession>> {
         let select = format!(
-            "SELECT number, revision, agent, id, cwd, forked_from, coalesce(title, opening, ''), branch, started, active, turns
+            "SELECT number, revision, agent, id, cwd, forked_from, coalesce(title, opening, ''), branch, started, active, turns,
+             title IS NOT NULL
              FROM parsed_sessions WHERE turns > 0 AND {condition} ORDER BY active DESC, number DESC LIMIT ?1"
         );
         self.rows(&select, values, |row| {
@@ -120,6 +134,7 @@ impl Parsed<'_> {
                 cwd: row.get(4)?,
                 forked_from: row.get(5)?,
                 title: row.get(6)?,
+                is_named: row.get(11)?,
                 branch: row.get(7)?,
                 started: time_in(row, 8)?,
                 last_active: time_in(row, 9)?,

@@ -75,8 +75,9 @@ impl Parsed<'_> {
 
     pub fn put(&self, slot: Slot, turn: &Turn) -> Result<()> {
         self.vacate(slot)?;
-        let insert = "INSERT INTO parsed_turns (session, position, key, json) VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT DO UPDATE SET json = ?4";
+        let insert = "INSERT INTO parsed_turns (session, position, key, json, revision)
+            VALUES (?1, ?2, ?3, ?4, (SELECT revision FROM parsed_sessions WHERE number = ?1))
+            ON CONFLICT DO UPDATE SET json = ?4, revision = excluded.revision";
         self.execute(
             insert,
             params![slot.session.0, slot.position as i64, slot.key.0, self.memory.run(|_| to_json(turn))?],

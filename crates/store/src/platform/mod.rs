@@ -1,8 +1,27 @@
 //! The few file operations that differ between operating systems.
 
-use std::fs::{DirBuilder, OpenOptions};
+#[cfg_attr(not(target_os = "linux"), path = "no_watch.rs")]
+mod watch;
+
+use std::fs::{DirBuilder, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub use watch::Watch;
+
+/// A file's number, how many names it has, and when it last changed by a clock that programs cannot set back.
+#[cfg(unix)]
+pub fn identity(file: &Metadata) -> (u64, u64, SystemTime) {
+    use std::os::unix::fs::MetadataExt;
+    let changed = std::time::Duration::new(file.ctime().max(0).cast_unsigned(), file.ctime_nsec() as u32);
+    (file.ino(), file.nlink(), UNIX_EPOCH + changed)
+}
+
+#[cfg(not(unix))]
+pub fn identity(file: &Metadata) -> (u64, u64, SystemTime) {
+    (0, 1, file.modified().unwrap_or(UNIX_EPOCH))
+}
 
 /// Creates `path` and its parents so that only their owner can enter them.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
