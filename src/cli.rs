@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, remote, search, server,
-    sessions, sync, team, threads, wiring,
+    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, recall, remote, search,
+    server, sessions, sync, team, threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -30,6 +30,8 @@ enum Command {
     Search(search::Search),
     #[command(flatten)]
     Pages(pages::Command),
+    #[command(flatten)]
+    Recall(recall::Command),
     /// Send changed pages to the team
     Push(sync::Push),
     /// Fetch the team's pages, merging them with your edits
@@ -67,7 +69,7 @@ enum Command {
     /// Look at the buffers in which hooks record each turn
     #[command(subcommand)]
     Capture(capture::Command),
-    /// Install, remove or check the hooks that capture turns
+    /// Install, remove or check the hooks that capture turns and recall memory
     #[command(subcommand)]
     Hooks(wiring::Action),
     /// Serve MCP on stdin and stdout or over HTTP, or install, remove or check that server
@@ -92,6 +94,7 @@ impl Cli {
             Command::Init(command) => command.run(&context),
             Command::Search(command) => command.run(&context),
             Command::Pages(command) => command.run(&context),
+            Command::Recall(command) => command.run(&context),
             Command::Push(command) => command.run(&context),
             Command::Pull(command) => command.run(&context),
             Command::History(command) => command.run(&context),

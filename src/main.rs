@@ -1,5 +1,6 @@
 //! The command line: parse, call, print.
 
+mod background;
 mod cli;
 mod commands;
 mod hook;

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
+use ctx_agents::wiring::Role;
 use ctx_project::capture::{self, BufferStatus};
 use ctx_store::Layout;
 use jiff::Timestamp;
@@ -28,7 +29,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
             Command::Status { json } => status(context, json)?,
-            Command::Turn(flags) => hook::run(flags),
+            Command::Turn(flags) => hook::run(Role::Capture, flags),
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -9,6 +9,7 @@ pub mod ingest;
 pub mod init;
 pub mod mcp;
 pub mod pages;
+pub mod recall;
 pub mod remote;
 pub mod search;
 pub mod server;

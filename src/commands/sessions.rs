@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result};
 use ctx_pages::text::{clip, one_line};
 use ctx_project::ingest::{ReportedSession, digest_text};
+use ctx_project::recall::Given;
 use ctx_project::sessions::{AgentScan, Damage, Reread, Scan, Session, StoredTurn, turn_text};
 use ctx_project::{Project, describe};
 use jiff::Timestamp;
@@ -195,6 +196,9 @@ struct Shown<'a> {
     row: Row<'a>,
     digests: &'a [ReportedSession],
     turns: Vec<ShownTurn>,
+    /// What hooks gave the agent.
+    injected: &'a [Given],
+    injected_bytes: usize,
 }
 
 #[derive(Serialize)]
@@ -237,22 +241,36 @@ impl From<StoredTurn> for ShownTurn {
 }
 
 fn show(project: &Project, session: &Session, from: usize, format: &Format) -> Result<()> {
-    let row = Row::of(session);
+    let (row, injected) = (Row::of(session), &project.given(&session.id)?);
+    let injected_bytes = injected.iter().map(|given| given.bytes).sum();
     if format.json {
         let turns =
             session.parsed.as_ref().map(|parsed| project.last_turns(parsed, usize::MAX)).transpose()?;
         let turns =
             turns.into_iter().flatten().filter(|turn| turn.number >= from).map(ShownTurn::from).collect();
-        return output::json(&Shown { row, digests: &session.reports, turns });
+        return output::json(&Shown { row, digests: &session.reports, turns, injected, injected_bytes });
     }
     say!("{}", row.cells().join("  "));
     row.forked_from.inspect(|origin| say!("Forked from {origin}"));
     session.reports.iter().for_each(|report| say!("\n{}", digest_text(report)));
-    let Some(parsed) = &session.parsed else { return Ok(()) };
-    Ok(project.each_turn(parsed, from, |turn| {
-        say!("\n{}", turn_text(parsed, &turn));
-        ControlFlow::Continue(())
-    })?)
+    if let Some(parsed) = &session.parsed {
+        project.each_turn(parsed, from, |turn| {
+            say!("\n{}", turn_text(parsed, &turn));
+            ControlFlow::Continue(())
+        })?;
+    }
+    if !injected.is_empty() {
+        say!("\nctx gave this session {injected_bytes} bytes:");
+    }
+    for Given { at, kind, bytes, text, .. } in injected {
+        let text = text.as_deref().unwrap_or("(erased with a session that it quoted)");
+        say!(
+            "\n{kind:?}, {}, {bytes} bytes\n        {}",
+            describe::time(*at),
+            text.replace('\n', "\n        ")
+        );
+    }
+    Ok(())
 }
 
 fn scan_lines(scan: &Scan) -> Vec<String> {

@@ -91,7 +91,7 @@ class Personal(unittest.TestCase):
         codex(person, "Ask one.", "Answer one.")
         self.assertEqual((person.hook_state("codex"), person.captured()), ("needs_approval", []))
 
-        self.assertEqual(approve_codex_hooks(person), 2)
+        self.assertEqual(approve_codex_hooks(person), 6)
         person.ctx("init")
         codex(person, "Ask two.", "Answer two.")
         self.assertEqual((person.hook_state("codex"), person.captured()), ("wired", BOTH_TURNS[1:]))
@@ -112,7 +112,7 @@ class Shared(unittest.TestCase):
         author.commit()
         teammate = Person("teammate", clone_of=author)
         trust_project_in_codex(teammate)
-        self.assertEqual(approve_codex_hooks(teammate), 2)
+        self.assertEqual(approve_codex_hooks(teammate), 6)
         return teammate
 
     def assert_harmless(self, person):
@@ -146,7 +146,7 @@ class Shared(unittest.TestCase):
         person = set_up(Person("author"))
         person.ctx("init", "--shared")
         trust_project_in_codex(person)
-        self.assertEqual(approve_codex_hooks(person), 4)
+        self.assertEqual(approve_codex_hooks(person), 12)
         claude(person, "Ask one.", "Answer one.")
         codex(person, "Ask two.", "Answer two.")
         self.assertEqual(person.captured(), BOTH_TURNS)

@@ -7,6 +7,7 @@ mod git_remote;
 mod mcp;
 mod mcp_http;
 mod pages;
+mod recall;
 mod reports;
 mod search;
 mod server;

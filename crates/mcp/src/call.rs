@@ -11,7 +11,7 @@ use ctx_project::drift::Drift;
 use ctx_project::ingest::Harness;
 use ctx_project::read::Shown;
 use ctx_project::{Environment, Project, Warm};
-use ctx_store::{Layout, Viewer};
+use ctx_store::{HookLog, Layout, Viewer};
 
 use crate::unread::Unread;
 
@@ -78,6 +78,11 @@ impl Call {
     fn key(&self, path: &PagePath) -> (PathBuf, PagePath) {
         (self.project.layout().root().to_owned(), path.clone())
     }
+}
+
+/// Whether the client is an agent that gets its brief from a hook.
+pub fn has_recall_hook(layout: &Layout, client: &str) -> bool {
+    Harness::of_client(client).agent().is_some_and(|agent| HookLog::new(layout, agent).recalls())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -5,7 +5,6 @@ mod call;
 mod directives;
 mod http;
 mod prompts;
-mod quote;
 mod reading;
 mod resources;
 mod resuming;
@@ -14,5 +13,6 @@ mod session;
 mod tools;
 mod unread;
 
+use ctx_project::quote;
 pub use http::HttpServer;
 pub use server::{Launch, serve_stdio};

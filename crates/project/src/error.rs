@@ -124,6 +124,10 @@ pub enum Error {
     #[error(transparent)]
     NoThread(#[from] crate::threads::Miss),
 
+    #[error("there is nothing to continue: no session or thread of this project has been captured yet")]
+    NothingToContinue,
+    #[error("no session has the id {name:?} (`ctx sessions list` shows them), and {miss}")]
+    NothingNamed { name: String, miss: crate::threads::Miss },
     #[error("no session {0:?} in this project; `ctx sessions list` shows them")]
     NoSuchSession(String),
     #[error(

@@ -17,6 +17,7 @@ use crate::{IoContext, Layout, Result, files, platform};
 const FIRED: &str = "fired";
 const SUCCEEDED: &str = "succeeded";
 const FAILED: &str = "failed.json";
+const RECALLS: &str = "recalls";
 const OFF: &str = "off";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -68,6 +69,16 @@ impl HookLog<'_> {
     pub fn last_failure(&self) -> Option<HookFailure> {
         let StoredFailure { at, message, .. } = json_file::load(&self.file(FAILED), "").ok()??;
         Some(HookFailure { at, message, is_past: self.time_of(SUCCEEDED) > Some(at) })
+    }
+
+    /// The recall hook has been installed, or has run.
+    pub fn note_recalls(&self) -> Result<()> {
+        if self.layout.store().is_dir() { self.touch(RECALLS, SystemTime::now()) } else { Ok(()) }
+    }
+
+    /// Whether the agent gets its brief from a hook.
+    pub fn recalls(&self) -> bool {
+        self.file(RECALLS).exists() && !self.is_off()
     }
 
     /// Hooks in the user's own settings run in every project, so a project that has left them says so here.

@@ -37,7 +37,7 @@ impl Checkout {
         if fs::metadata(&dot_git).ok()?.is_dir() {
             return Some(checkout(top, dot_git));
         }
-        let own_dir = top.join(fs::read_to_string(&dot_git).ok()?.strip_prefix("gitdir:")?.trim());
+        let own_dir = top.join(pointed_to(&dot_git)?);
         // A submodule has a pointer file too, but no common folder.
         let Ok(common) = fs::read_to_string(own_dir.join("commondir")) else {
             return Some(checkout(top, own_dir));
@@ -47,12 +47,29 @@ impl Checkout {
         Some(checkout(main, git_dir.clone()))
     }
 
+    /// The folder in which git keeps this working tree's own state.
+    pub fn own_git_dir(&self) -> PathBuf {
+        let dot_git = self.top.join(".git");
+        pointed_to(&dot_git).map_or(dot_git, |folder| self.top.join(folder))
+    }
+
+    /// The branch that is checked out. A repository that keeps its references in tables names none here.
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.own_git_dir().join("HEAD")).ok()?;
+        head.trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
+    }
+
     /// The folder of the main working tree that corresponds to `folder`.
     pub fn in_main(&self, folder: &Path) -> PathBuf {
         let mut mapped = self.main.clone();
         mapped.extend(folder.strip_prefix(&self.top).into_iter().flatten());
         mapped
     }
+}
+
+/// The folder that a `.git` file names.
+fn pointed_to(dot_git: &Path) -> Option<PathBuf> {
+    Some(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim().into())
 }
 
 /// Where one project's files are.

@@ -15,6 +15,7 @@ mod mcp_token;
 mod memory;
 mod page_files;
 mod platform;
+pub mod recall;
 mod record;
 mod sync_state;
 mod user_dirs;

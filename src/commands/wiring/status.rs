@@ -65,6 +65,7 @@ pub fn print(wiring: &Wiring, part: Part, status: &Status) {
 fn describe(entry: &Entry) -> String {
     let remark = match (entry.runs, entry.approval) {
         (Runs::Nothing | Runs::AnotherTool, _) => entry.runs.in_words(),
+        _ if entry.is_outdated => "out of date",
         (_, Some(Approval::NotApproved)) => "not approved",
         (_, Some(Approval::Changed)) => "changed since it was approved",
         (_, Some(Approval::Disabled)) => "switched off",

@@ -23,17 +23,23 @@ def as_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def continuing(person: Person, agent: str) -> list[str]:
+    """The start of a command that has ctx run the agent with a handoff. The agent's flags follow."""
+    return [str(person.program), "continue", "--in", agent, "--"]
+
+
 def claude(
-    person: Person, prompt: str, *replies: Reply, cwd: Path | None = None, flags: Sequence[str] = ()
+    person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None, flags: Sequence[str] = ()
 ) -> Turn:
+    """With no prompt, `ctx continue` starts the agent."""
     with Model(replies) as model:
         variables = {
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        command = ["claude", "-p", prompt, "--allowedTools=mcp__ctx", *flags]
-        output = person.run(*command, cwd=cwd, variables=variables)
+        start = ["claude", "-p", prompt] if prompt else continuing(person, "claude")
+        output = person.run(*start, "--allowedTools=mcp__ctx", *flags, cwd=cwd, variables=variables)
     contents = [message["content"] for message in model.requests[-1]["messages"]]
     blocks = [block for content in contents if isinstance(content, list) for block in content]
     results = [as_text(block["content"]) for block in blocks if block["type"] == "tool_result"]
@@ -41,7 +47,7 @@ def claude(
 
 
 def codex(
-    person: Person, prompt: str, *replies: Reply, cwd: Path | None = None, approved_tools: Sequence[str] = ()
+    person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None, approved_tools: Sequence[str] = (), flags: Sequence[str] = ()
 ) -> Turn:
     """Runs under the default sandbox and hook review. `approved_tools` stands for the user saying yes."""
     with Model(replies) as model:
@@ -51,8 +57,9 @@ def codex(
             f'model_providers.mock={{name="mock",base_url="{model.url}/v1",env_key="MOCK_KEY"}}',
             *(f'mcp_servers.ctx.tools.{tool}.approval_mode="approve"' for tool in approved_tools),
         ]
-        flags = ["--disable=plugins", "--disable=apps", *(f"--config={setting}" for setting in settings)]
-        output = person.run("codex", "exec", *flags, "--", prompt, cwd=cwd, variables={"MOCK_KEY": "dummy"})
+        flags = [*flags, "--disable=plugins", "--disable=apps", *(f"--config={setting}" for setting in settings)]
+        command = ["codex", "exec", *flags, "--", prompt] if prompt else [*continuing(person, "codex"), *flags]
+        output = person.run(*command, cwd=cwd, variables={"MOCK_KEY": "dummy"})
     items = model.requests[-1]["input"]
     results = [as_text(item["output"]) for item in items if item.get("type") == "custom_tool_call_output"]
     return Turn(output, model.requests, results)

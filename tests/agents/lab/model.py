@@ -13,10 +13,17 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Call:
-    """The model calls a tool of the MCP server named ctx."""
+    """The model calls a tool of the MCP server named ctx, or one of the agent's own."""
 
     tool: str
-    arguments: Json
+    # Codex's apply_patch takes a string.
+    arguments: Json | str
+    is_built_in: bool = False
+
+    @property
+    def full_name(self) -> str:
+        """As Claude Code and Codex spell it."""
+        return self.tool if self.is_built_in else f"mcp__ctx__{self.tool}"
 
 
 # Text ends the turn.
@@ -30,7 +37,7 @@ def new_id(prefix: str) -> str:
 def messages_events(reply: Reply, request: Json) -> Iterator[Json]:
     block: Json
     if isinstance(reply, Call):
-        block = {"type": "tool_use", "id": new_id("toolu"), "name": f"mcp__ctx__{reply.tool}", "input": {}}
+        block = {"type": "tool_use", "id": new_id("toolu"), "name": reply.full_name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
         reason = "tool_use"
     else:
@@ -51,7 +58,7 @@ def responses_events(reply: Reply, request: Json) -> Iterator[Json]:
     item: Json
     if isinstance(reply, Call):
         # Codex's default models call tools from JavaScript.
-        code = f"text(await tools.mcp__ctx__{reply.tool}({json.dumps(reply.arguments)}));"
+        code = f"text(await tools.{reply.full_name}({json.dumps(reply.arguments)}));"
         item = {"type": "custom_tool_call", "call_id": new_id("call"), "name": "exec", "input": code}
     else:
         content = [{"type": "output_text", "text": reply}]
@@ -63,8 +70,10 @@ def responses_events(reply: Reply, request: Json) -> Iterator[Json]:
     yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 
-def offered_call(call: Call, request: Json) -> tuple[str, Json]:
+def offered_call(call: Call, request: Json) -> tuple[str, Json | str]:
     """The call under the name that the request gives the tool, since each agent adds its own prefix."""
+    if call.is_built_in:
+        return call.tool, call.arguments
     tools = [tool for entry in request["tools"] for tool in entry.get("functionDeclarations", [entry])]
     names = [tool.get("function", tool).get("name", "") for tool in tools]
     name = next((name for name in names if name.endswith(call.tool)), None)

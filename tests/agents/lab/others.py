@@ -1,10 +1,13 @@
-"""One non-interactive turn of each agent but Claude Code and Codex. They all take the same arguments."""
+"""One non-interactive turn of each agent but Claude Code and Codex. They all take the same arguments.
+
+With no prompt, `ctx continue` starts the agent.
+"""
 
 import json
 import re
 from pathlib import Path
 
-from .agents import Turn, as_text
+from .agents import Turn, as_text, continuing
 from .model import Json, Model, Reply
 from .person import Person
 
@@ -23,6 +26,11 @@ def take_turn(person: Person, model: Model, command: list[str], cwd: Path | None
     return Turn(output, model.requests, tool_results(model))
 
 
+def started(person: Person, command: list[str], flags: list[str], prompt: str | None) -> list[str]:
+    """`command` is the agent and the words that go before a prompt."""
+    return [*command, prompt, *flags] if prompt else [*continuing(person, command[0]), *flags]
+
+
 def set_in(file: Path, **settings: object) -> None:
     """Adds to a JSON file, which ctx may have written to already."""
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -37,7 +45,7 @@ def providers(model: Model) -> Json:
     return {"mock": mock}
 
 
-def gemini(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def gemini(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     # The folder above the project also holds its worktrees.
     set_in(person.home / ".gemini/trustedFolders.json", **{str(person.project): "TRUST_PARENT"})
     set_in(
@@ -47,13 +55,13 @@ def gemini(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None
         general={"enableAutoUpdate": False},
     )
     with Model(replies) as model:
-        command = ["gemini", "-m", "gemini-2.5-pro", "--yolo", "-p", prompt]
+        command = started(person, ["gemini", "-p"], ["-m", "gemini-2.5-pro", "--yolo"], prompt)
         return take_turn(
             person, model, command, cwd, GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=model.url
         )
 
 
-def opencode(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def opencode(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     with Model(replies) as model:
         options = {"baseURL": f"{model.url}/v1", "apiKey": "dummy"}
         mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {MODEL: {}}}
@@ -61,10 +69,10 @@ def opencode(person: Person, prompt: str, *replies: Reply, cwd: Path | None = No
         downloads = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
         variables = {f"OPENCODE_DISABLE_{name}": "1" for name in downloads}
         variables |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
-        return take_turn(person, model, ["opencode", "run", prompt], cwd, **variables)
+        return take_turn(person, model, started(person, ["opencode", "run"], [], prompt), cwd, **variables)
 
 
-def copilot(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def copilot(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     with Model(replies) as model:
         variables = {
             "COPILOT_OFFLINE": "true",
@@ -73,18 +81,18 @@ def copilot(person: Person, prompt: str, *replies: Reply, cwd: Path | None = Non
             "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
             "COPILOT_PROVIDER_API_KEY": "dummy",
         }
-        command = ["copilot", "--allow-all", "--trust-folder", "-p", prompt]
+        command = started(person, ["copilot", "-p"], ["--allow-all", "--trust-folder"], prompt)
         return take_turn(person, model, command, cwd, **variables)
 
 
-def pi(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def pi(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     with Model(replies) as model:
         set_in(person.home / ".pi/agent/models.json", providers=providers(model))
-        command = ["pi", "--approve", "--provider", "mock", "--model", MODEL, "-p", prompt]
+        command = started(person, ["pi", "-p"], ["--approve", "--provider", "mock", "--model", MODEL], prompt)
         return take_turn(person, model, command, cwd, PI_OFFLINE="1")
 
 
-def openclaw(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def openclaw(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     with Model(replies) as model:
         workspace = str(cwd or person.project)
         defaults = {"model": {"primary": f"mock/{MODEL}"}, "workspace": workspace, "skipBootstrap": True}
@@ -93,11 +101,11 @@ def openclaw(person: Person, prompt: str, *replies: Reply, cwd: Path | None = No
             models={"providers": providers(model)},
             agents={"defaults": defaults},
         )
-        command = ["openclaw", "agent", "--local", "--agent", "main", "--message", prompt]
+        command = started(person, ["openclaw", "agent", "--local", "--message"], ["--agent", "main"], prompt)
         return take_turn(person, model, command, cwd, npm_config_offline="true")
 
 
-def hermes(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def hermes(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     """Hermes records its approval of the hooks itself."""
     with Model(replies) as model:
         settings = {"provider": "custom", "default": MODEL, "base_url": f"{model.url}/v1", "api_key": "dummy"}
@@ -109,11 +117,11 @@ def hermes(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None
             "security: {tirith_enabled: false, allow_lazy_installs: false}\n"
             + re.sub(r"(?m)^(model|security): .*\n", "", config.read_text())
         )
-        command = ["hermes", "chat", "--quiet", "--yolo", "--accept-hooks", "-q", prompt]
+        command = started(person, ["hermes", "chat", "-q"], ["--quiet", "--yolo", "--accept-hooks"], prompt)
         return take_turn(person, model, command, cwd)
 
 
-def aider(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None) -> Turn:
+def aider(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
     # A fresh list of models stops Aider from downloading one.
     known = {f"openai/{MODEL}": {"max_input_tokens": 200_000}}
     set_in(person.home / ".aider/caches/model_prices_and_context_window.json", **known)
@@ -125,5 +133,5 @@ def aider(person: Person, prompt: str, *replies: Reply, cwd: Path | None = None)
             "OPENAI_API_KEY": "dummy",
             "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         }
-        command = ["aider", "--model", f"openai/{MODEL}", *flags, "--message", prompt]
+        command = started(person, ["aider", "--message"], ["--model", f"openai/{MODEL}", *flags], prompt)
         return take_turn(person, model, command, cwd, **variables)

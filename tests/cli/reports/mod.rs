@@ -18,12 +18,12 @@ fn payload(harness: &str, session: Value) -> Value {
 }
 
 /// `session` with each of `changes` set.
-fn with(mut session: Value, changes: Value) -> Value {
+pub fn with(mut session: Value, changes: Value) -> Value {
     session.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     session
 }
 
-fn handoff(thread: &str) -> Value {
+pub fn handoff(thread: &str) -> Value {
     json!({
         "summary": "Moved invoices to cents.",
         "thread": thread,
@@ -37,7 +37,7 @@ fn handoff(thread: &str) -> Value {
     })
 }
 
-const HANDOFF_WORDS: [&str; 7] = [
+pub const HANDOFF_WORDS: [&str; 7] = [
     "Moved invoices to cents.",
     "Refunds are not started.",
     "Round once, because lines drifted.",
@@ -56,7 +56,7 @@ fn import(person: &Person, text: impl AsRef<[u8]>) -> Run {
 }
 
 /// Stores many sessions at once, which the tools' rate limit would not allow.
-fn import_sessions(person: &Person, sessions: impl IntoIterator<Item = Value>) {
+pub fn import_sessions(person: &Person, sessions: impl IntoIterator<Item = Value>) {
     let payloads: Value = sessions.into_iter().map(|session| payload("codex", session)).collect();
     import(person, payloads.to_string()).ok();
 }
@@ -76,7 +76,7 @@ fn files_holding(person: &Person, text: &str) -> Vec<PathBuf> {
 }
 
 #[track_caller]
-fn assert_in_order(text: &str, parts: &[&str]) {
+pub fn assert_in_order(text: &str, parts: &[&str]) {
     let mut rest = text;
     for part in parts {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("expected {parts:?} in order in:\n{text}")).1;

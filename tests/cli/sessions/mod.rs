@@ -19,14 +19,14 @@ use crate::support::{CTX, Chat, Person, run, write};
 const PARENT: &str = "671af091-34ff-4629-9e9c-47d008f224a5";
 const FORK: &str = "40738cee-51fa-47c9-8b40-e1daf194f93c";
 
-fn initialized() -> Person {
+pub fn initialized() -> Person {
     let person = Person::new("dev");
     person.ctx(&["init", "--no-hooks", "--no-mcp"]).ok();
     person
 }
 
 /// Puts a sample's text files and databases in the person's home, as if they had been recorded in the person's project.
-fn lay_out(person: &Person, sample: &str) {
+pub fn lay_out(person: &Person, sample: &str) {
     let home = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(sample).join("home");
     for file in files_in(&home, usize::MAX) {
         let Ok(text) = fs::read_to_string(&file) else { continue };
@@ -51,16 +51,16 @@ fn ids(person: &Person) -> Vec<String> {
     ids
 }
 
-fn shown(person: &Person, id: &str) -> Value {
+pub fn shown(person: &Person, id: &str) -> Value {
     person.ctx(&["sessions", "show", id, "--json"]).json()
 }
 
-fn prompts(person: &Person, id: &str) -> Vec<String> {
+pub fn prompts(person: &Person, id: &str) -> Vec<String> {
     column(&shown(person, id)["turns"], "user")
 }
 
 /// Whether `text` is in the bytes of any file that ctx keeps.
-fn is_kept(person: &Person, text: &str) -> bool {
+pub fn is_kept(person: &Person, text: &str) -> bool {
     let mut files = files_in(&person.store(""), usize::MAX)
         .chain(files_in(&person.home.join(".local/share/ctx-memory"), usize::MAX));
     files.any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))

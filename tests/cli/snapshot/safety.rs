@@ -58,7 +58,8 @@ fn every_part_is_redacted_and_forges_no_tag() {
     person.git(&["checkout", "--quiet", "-b", &text.replace(' ', ",")]);
     write(&person.store("wiki/concepts/rounding.md"), &text);
     let all = everything(&person);
-    for unwanted in [&TOKEN[4..12], &TOKEN[30..], "<PUSH_PAUSED", "<ctx-data"] {
+    // The brief has tags of its own, and those have attributes.
+    for unwanted in [&TOKEN[4..12], &TOKEN[30..], "<PUSH_PAUSED", "<ctx-data>"] {
         assert_lacks(&all, unwanted);
     }
     assert_eq!(snapshot(&person)["keyFiles"][0]["redactions"], 1);

@@ -29,7 +29,7 @@ fn equipped() -> Person {
     person
 }
 
-fn script(path: &Path, body: &str) {
+pub fn script(path: &Path, body: &str) {
     let _ = fs::remove_file(path);
     write(path, format!("#!/bin/sh\n{body}\n"));
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();

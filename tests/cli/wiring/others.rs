@@ -74,10 +74,12 @@ fn each_entry_is_in_its_agents_own_terms() {
     install(&person, &[]);
     let file = |name: &str| json(&person.home.join(name));
     assert_eq!(file(".gemini/settings.json")["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"], 10_000);
+    let bash = |words| json!([{"type": "command", "bash": format!("ctx {words} --agent copilot"), "timeoutSec": 10}]);
+    let recall = bash("recall hook");
     assert_eq!(
         file(".copilot/hooks/ctx-memory.json"),
-        json!({"version": 1, "hooks": {"agentStop": [
-            {"type": "command", "bash": "ctx capture turn --agent copilot", "timeoutSec": 10}]}})
+        json!({"version": 1, "hooks": {"agentStop": bash("capture turn"), "sessionStart": recall,
+            "userPromptSubmitted": recall, "postToolUse": recall, "preCompact": recall}})
     );
     let path = person.bin.join("ctx");
     assert_eq!(file(".config/opencode/opencode.json")["mcp"]["ctx"]["command"], json!([path, "mcp"]));
@@ -91,6 +93,8 @@ hooks:
   pre_llm_call:
   - command: mine
   - command: "ctx capture turn --agent hermes"
+    timeout: 10
+  - command: "ctx recall hook --agent hermes"
     timeout: 10
   post_llm_call:
     - command: "ctx capture turn --agent hermes"
@@ -188,11 +192,17 @@ fn openclaws_plugin_is_whole_or_absent() {
 #[test]
 fn approvals_are_read_as_each_agent_keeps_them() {
     let hermes = |event| json!({"event": event, "command": "ctx capture turn --agent hermes"});
+    let recall = json!({"event": "pre_llm_call", "command": "ctx recall hook --agent hermes"});
     let (allowlist, trusted) = (".hermes/shell-hooks-allowlist.json", ".gemini/trustedFolders.json");
     // Columns: agent, file, its content with PROJECT for the project's path, whether the hooks run.
     let cases = [
         ("hermes", allowlist, json!({"approvals": [hermes("pre_llm_call")]}), false),
-        ("hermes", allowlist, json!({"approvals": [hermes("pre_llm_call"), hermes("post_llm_call")]}), true),
+        (
+            "hermes",
+            allowlist,
+            json!({"approvals": [hermes("pre_llm_call"), hermes("post_llm_call"), recall]}),
+            true,
+        ),
         ("hermes", ".hermes/config.yaml", json!({"hooks_auto_accept": true}), true),
         ("gemini", trusted, json!({"PROJECT": "TRUST_FOLDER"}), true),
         ("gemini", trusted, json!({"PROJECT/src": "TRUST_PARENT"}), true),

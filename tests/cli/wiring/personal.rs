@@ -15,17 +15,23 @@ fn init_wires_every_agent_and_leaves_the_checkout_clean() {
         assert_has(&printed, expected);
     }
 
-    let group = |command| json!([{"hooks": [{"type": "command", "command": command, "timeout": 10}]}]);
-    let (claude, codex) = (group("ctx capture turn"), group("ctx capture turn --agent codex"));
-    assert_eq!(
-        json(&person.project.join(LOCAL_SETTINGS)),
-        json!({"hooks": {"UserPromptSubmit": claude, "Stop": claude, "SessionEnd": claude}})
-    );
+    let grouped = |flags: &str, editors: &str| {
+        let hooks =
+            |words| json!([{"type": "command", "command": format!("ctx {words}{flags}"), "timeout": 10}]);
+        let (capture, recall) = (hooks("capture turn"), hooks("recall hook"));
+        json!({"hooks": {
+            "UserPromptSubmit": [{"hooks": capture}, {"hooks": recall}],
+            "Stop": [{"hooks": capture}],
+            "SessionStart": [{"hooks": recall}],
+            "PreToolUse": [{"matcher": editors, "hooks": recall}],
+            "PostToolUse": [{"matcher": "Bash", "hooks": recall}],
+        }})
+    };
+    let mut claude = grouped("", "Edit|MultiEdit|Write");
+    claude["hooks"]["SessionEnd"] = claude["hooks"]["Stop"].clone();
+    assert_eq!(json(&person.project.join(LOCAL_SETTINGS)), claude);
     assert_eq!(claude_servers(&person), json!({"ctx": {"command": "ctx", "args": ["mcp"]}}));
-    assert_eq!(
-        json(&person.home.join(".codex/hooks.json")),
-        json!({"hooks": {"UserPromptSubmit": codex, "Stop": codex}})
-    );
+    assert_eq!(json(&person.home.join(".codex/hooks.json")), grouped(" --agent codex", "apply_patch"));
     let config = read(&person.home.join(".codex/config.toml"));
     assert_has(
         &config,
@@ -34,10 +40,12 @@ fn init_wires_every_agent_and_leaves_the_checkout_clean() {
     assert_lacks(&config, "approv");
 
     let program = person.bin.join("ctx").display().to_string();
-    let cursor = json!([{"command": format!("{program} capture turn --agent cursor"), "timeout": 10}]);
+    let [capture, recall] = ["capture turn", "recall hook"]
+        .map(|words| json!({"command": format!("{program} {words} --agent cursor"), "timeout": 10}));
     assert_eq!(
         json(&person.home.join(".cursor/hooks.json")),
-        json!({"version": 1, "hooks": {"beforeSubmitPrompt": cursor, "afterAgentResponse": cursor}})
+        json!({"version": 1, "hooks": {"beforeSubmitPrompt": [capture, recall], "afterAgentResponse": [capture],
+            "sessionStart": [recall], "postToolUse": [recall], "preCompact": [recall]}})
     );
     assert_eq!(json(&person.home.join(".cursor/mcp.json"))["mcpServers"]["ctx"]["command"], program);
     assert_eq!(person.git(&["status", "--porcelain"]), "");

@@ -71,8 +71,8 @@ fn contexos_entries_are_taken_over_and_nothing_runs_twice() {
     }
     write(&person.home.join(".codex/config.toml"), config);
 
-    assert_has(&install(&person, &[]), "already in .codex/hooks.json");
-    assert!(!person.home.join(".codex/hooks.json").exists());
+    install(&person, &[]);
+    assert!(!read(&person.home.join(".codex/hooks.json")).contains("capture"));
     assert_eq!(read(&person.home.join(".codex/config.toml")), config);
     // Claude Code runs a command that two files spell alike once, and one server of each name.
     assert_eq!(commands(&person.project.join(LOCAL_SETTINGS), "Stop"), ["ctx capture turn"]);

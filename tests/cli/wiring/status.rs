@@ -21,14 +21,18 @@ fn codex_hooks_are_written_before_they_are_approved() {
     assert_has(&person.ctx(&["hooks", "status"]).ok(), "Codex: written, but not approved");
 
     // These hashes are Codex's own. If they stop matching, a release has voided every user's approval.
-    approve(
-        &person,
-        "user_prompt_submit",
-        0,
-        "0aef4223cd55d438f01a73131be993a3d2d6f3aca269e9b674a0281f359369ba",
-    );
-    assert_eq!(status(&person, "hooks", "codex")["state"], "needs_approval");
-    approve(&person, "stop", 0, "5b28697ccbec78e262d7a925568bc5ba860cc2323ef9c0d92455132098364c77");
+    let hashes = [
+        ("user_prompt_submit", 0, "0aef4223cd55d438f01a73131be993a3d2d6f3aca269e9b674a0281f359369ba"),
+        ("stop", 0, "5b28697ccbec78e262d7a925568bc5ba860cc2323ef9c0d92455132098364c77"),
+        ("user_prompt_submit", 1, "29ff417f5e6fff742469f230f8c45e956911dd0a7574b1281f512fed0ebbb58d"),
+        ("session_start", 0, "f89f4fa6d16ab739494d7f17197d3506a063e048d7338c2182e1012ad0b55d37"),
+        ("pre_tool_use", 0, "8fc7c6b2a1e4fcf0eb5ab79f29f22323977e79b48244a6091ee59b1910ee6ad5"),
+        ("post_tool_use", 0, "f9fbe07e9cf8cc683699c4c7cfcc338bdf661b3b46eb551f525dc7f383b29966"),
+    ];
+    for (event, group, hash) in hashes {
+        assert_eq!(status(&person, "hooks", "codex")["state"], "needs_approval");
+        approve(&person, event, group, hash);
+    }
     assert_eq!(status(&person, "hooks", "codex")["state"], "wired");
     assert!(!install(&person, &[]).contains("approve"));
 }

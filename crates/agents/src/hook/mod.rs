@@ -1,11 +1,15 @@
 //! What an agent tells a hook: the payload on stdin, and the end of the transcript that it points to.
 
+mod ask;
+mod edit;
 mod hermes;
 mod payload;
 mod tail;
 
 use std::path::PathBuf;
 
+pub use ask::{Ask, Cue};
+pub use edit::{Edit, Replaced};
 pub use tail::{Exchange, MOST_TOOLS, latest_exchanges};
 
 use crate::Agent;

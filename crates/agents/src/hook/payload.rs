@@ -3,7 +3,7 @@
 //! Agents add fields and events without notice, so unknown ones are passed over.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -29,7 +29,7 @@ impl Event {
     }
 }
 
-fn read_bounded(mut payload: impl Read) -> Option<Vec<u8>> {
+pub(super) fn read_bounded(mut payload: impl Read) -> Option<Vec<u8>> {
     let mut start = Vec::with_capacity(16 * 1024);
     payload.by_ref().take(jsonl::LONGEST_STRING as u64).read_to_end(&mut start).ok()?;
     if start.len() < jsonl::LONGEST_STRING {
@@ -82,23 +82,15 @@ struct ClaudePayload {
 impl ClaudePayload {
     fn into_event(self, caller: Caller) -> Option<Event> {
         let transcript = filled(self.transcript_path).map(PathBuf::from);
-        // The path decides when there is one: a Claude Code started from Copilot inherits its variables.
-        let from_copilot =
-            transcript.as_ref().map_or(caller.under_copilot, |path| path.ends_with("events.jsonl"));
+        let from_copilot = is_from_copilot(caller, transcript.as_deref());
         let agent =
             if from_copilot && caller.hook_of == Agent::Claude { Agent::Copilot } else { caller.hook_of };
         if filled(self.agent_id).is_some() {
             return None;
         }
-        let (name, mut prompt, mut reply) = (self.hook_event_name, self.prompt, self.last_assistant_message);
-        match agent {
-            Agent::Gemini => {
-                prompt = prompt.as_deref().map(typed_in_gemini);
-                reply = reply.filter(|reply| reply != GEMINI_NO_REPLY);
-            }
-            Agent::OpenCode => prompt = prompt.map(|prompt| typed_in_opencode(prompt.trim())),
-            _ => {}
-        }
+        let (name, prompt) = (self.hook_event_name, self.prompt.map(|prompt| typed(agent, prompt)));
+        let reply =
+            self.last_assistant_message.filter(|reply| agent != Agent::Gemini || reply != GEMINI_NO_REPLY);
         let superseded = matches!(self.reason.as_deref(), Some("clear" | "resume"));
         Some(Event {
             agent,
@@ -113,6 +105,20 @@ impl ClaudePayload {
             transcript: transcript.filter(|_| matches!(agent, Agent::Claude | Agent::Codex)),
             tools: self.tools.unwrap_or_default(),
         })
+    }
+}
+
+/// The path decides when there is one: a Claude Code started from Copilot inherits its variables.
+pub(super) fn is_from_copilot(caller: Caller, transcript: Option<&Path>) -> bool {
+    transcript.map_or(caller.under_copilot, |path| path.ends_with("events.jsonl"))
+}
+
+/// A prompt without what the agent added to it.
+pub(super) fn typed(agent: Agent, prompt: String) -> String {
+    match agent {
+        Agent::Gemini => typed_in_gemini(&prompt),
+        Agent::OpenCode => typed_in_opencode(prompt.trim()),
+        _ => prompt,
     }
 }
 
@@ -173,7 +179,7 @@ pub(super) fn filled(field: Option<String>) -> Option<String> {
 }
 
 /// Cursor spells `c:/work` as `/c:/work`.
-fn native_path(path: &str) -> PathBuf {
+pub(super) fn native_path(path: &str) -> PathBuf {
     let has_drive = matches!(path.as_bytes(), [b'/', b'a'..=b'z' | b'A'..=b'Z', b':', ..]);
     PathBuf::from(if has_drive { &path[1..] } else { path })
 }

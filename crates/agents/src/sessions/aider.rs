@@ -17,7 +17,7 @@ use crate::transcript::Opener;
 
 pub const PARSER: Parser = Parser { find, parse };
 
-const HISTORY: &str = ".aider.chat.history.md";
+pub const HISTORY: &str = ".aider.chat.history.md";
 const LAUNCH: &str = "# aider chat started at ";
 const LINE_END: &str = "  ";
 /// Follows each reply.

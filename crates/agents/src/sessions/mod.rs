@@ -30,6 +30,7 @@ mod turn;
 
 use std::io;
 
+pub use aider::HISTORY as AIDER_HISTORY;
 pub use bookmark::Bookmark;
 pub(crate) use gemini::typed_words as typed_in_gemini;
 pub(crate) use hermes::typed as typed_in_hermes;

@@ -45,7 +45,8 @@ fn is_prose(inside: &str) -> bool {
 }
 
 struct Tag<'a> {
-    name: &'a str,
+    /// With whether it is escaped, since a block quotes its own tag only in the other spelling.
+    name: (&'a str, bool),
     closes: bool,
     /// Up to the end of the name, and the closing bracket if that comes next.
     length: usize,
@@ -65,7 +66,7 @@ impl Tag<'_> {
         }
         let has_attributes = !closes && rest.starts_with(char::is_whitespace);
         let rest = if has_attributes { rest } else { rest.strip_prefix(bracket)? };
-        Some(Tag { name, closes, length: text.len() - rest.len() })
+        Some(Tag { name: (name, text.starts_with('&')), closes, length: text.len() - rest.len() })
     }
 }
 
@@ -81,6 +82,7 @@ mod tests {
             ("a&lt;ctx-page by=&quot;é&quot;&gt;x&lt;/ctx-page&gt;b", "ab"),
             ("a<ctx-brief>\n<ctx-page id=1>x</ctx-page>\n<ctx-open>y</ctx-brief>b", "ab"),
             ("Why <MERGE_REQUIRED>? <MERGE_REQUIRED>\nx\n</MERGE_REQUIRED>", "Why <MERGE_REQUIRED>? "),
+            ("a<ctx-brief>\n&lt;/ctx-brief&gt; x &lt;ctx-brief y\n</ctx-brief>b", "ab"),
             ("```\n<ctx-brief>\nx\n</ctx-brief>\n```", "```\n\n```"),
         ];
         for (text, expected) in cases {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::document::{self, Step, json, path};
 use super::plugin::{self, Plugin};
-use super::{Document, Flaw, HookLayout, HookStyle, Site};
+use super::{Document, Flaw, HookLayout, HookStyle, Site, Slot};
 
 /// The top-level key that two of the layouts require.
 const VERSION_KEY: &str = "version";
@@ -15,6 +15,8 @@ const VERSION_KEY: &str = "version";
 pub struct Hook {
     pub event: String,
     pub handler: Handler,
+    /// The tools that its group is for.
+    pub(super) matcher: Option<String>,
     /// The position in the event's list.
     pub(super) group: usize,
     /// The position within the group, where handlers are grouped.
@@ -22,6 +24,8 @@ pub struct Hook {
     is_alone_in_group: bool,
     /// The hook is a script of ours that the user has changed.
     pub is_edited: bool,
+    /// The hook is a script that another release wrote.
+    pub is_outdated: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,14 +62,15 @@ fn group_path(site: &Site, event: &str, group: usize) -> Vec<Step> {
 
 /// Every command hook, in the file's order. Entries of other kinds are passed over.
 pub fn list(document: &Document, site: &Site, style: &HookStyle) -> Result<Vec<Hook>, Flaw> {
-    if let HookLayout::Plugin { .. } = style.layout {
-        let as_hook = |Plugin { command, is_edited }| Hook {
+    if let HookLayout::Plugin { script } = style.layout {
+        let as_hook = |Plugin { command, is_edited, is_outdated }| Hook {
             event: style.events.concat(),
             handler: Handler { command, ..Handler::default() },
             is_edited,
+            is_outdated,
             ..Hook::default()
         };
-        return Ok(Plugin::read(document)?.map(as_hook).into_iter().collect());
+        return Ok(Plugin::read(document, script)?.map(as_hook).into_iter().collect());
     }
     let Some(Value::Object(events)) = document::get(document, &path(&site.keys))? else {
         return Ok(Vec::new());
@@ -81,10 +86,11 @@ pub fn list(document: &Document, site: &Site, style: &HookStyle) -> Result<Vec<H
                 Some(Hook {
                     event: event.clone(),
                     handler: Handler::deserialize(handler).ok()?,
+                    matcher: entry["matcher"].as_str().map(str::to_owned),
                     group,
                     index: (style.layout == HookLayout::Grouped).then_some(index),
                     is_alone_in_group: handlers.len() == 1,
-                    is_edited: false,
+                    ..Hook::default()
                 })
             }));
         }
@@ -101,13 +107,15 @@ pub fn add(
     document: &mut Document,
     site: &Site,
     style: &HookStyle,
-    event: &str,
+    slot: Slot,
     command: &str,
 ) -> Result<(), Flaw> {
     let timeout = style.timeout;
     let entry = match style.layout {
         HookLayout::Grouped => {
-            json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
+            let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
+            slot.matcher
+                .map_or(json!({"hooks": hooks}), |matcher| json!({"matcher": matcher, "hooks": hooks}))
         }
         HookLayout::Flat | HookLayout::Unversioned => json!({"command": command, "timeout": timeout}),
         HookLayout::Bash => json!({"type": "command", "bash": command, "timeoutSec": timeout}),
@@ -119,7 +127,7 @@ pub fn add(
     if has_version(style) && list(document, site, style)?.is_empty() {
         json::require(document, VERSION_KEY, json!(1))?;
     }
-    document::set(document, &group_path(site, event, usize::MAX), entry)
+    document::set(document, &group_path(site, slot.event, usize::MAX), entry)
 }
 
 fn has_version(style: &HookStyle) -> bool {
@@ -135,7 +143,10 @@ pub fn set_command(
     command: &str,
 ) -> Result<(), Flaw> {
     let key = match style.layout {
-        HookLayout::Plugin { .. } => return add(document, site, style, &hook.event, command),
+        HookLayout::Plugin { script } => {
+            plugin::write(document, script, command, style.timeout);
+            return Ok(());
+        }
         _ if hook.handler.command == command => return Ok(()),
         HookLayout::Bash => "bash",
         _ => "command",
@@ -200,13 +211,13 @@ mod tests {
             if matches!(style.layout, HookLayout::Plugin { .. }) && !before.is_empty() {
                 continue;
             }
-            for event in style.events {
-                add(&mut document, &site(), style, event, "ours").unwrap();
+            for slot in style.slots() {
+                add(&mut document, &site(), style, slot, "ours").unwrap();
             }
             let hooks = list(&document, &site(), style).unwrap();
             assert_eq!(
                 hooks.iter().filter(|hook| hook.handler.command == "ours").count(),
-                style.events.len()
+                style.slots().count()
             );
             remove_ours(&mut document, style, false);
             assert_eq!(document.text().unwrap(), before, "{agent}");

@@ -15,4 +15,4 @@ pub mod servers;
 
 pub use companion::Companion;
 pub use document::{Document, Flaw, Syntax, Undo};
-pub use profile::{HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site};
+pub use profile::{HookLayout, HookStyle, Part, Places, Profile, Reach, Role, ServerStyle, Site, Slot};

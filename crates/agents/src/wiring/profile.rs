@@ -29,9 +29,12 @@ pub struct Profile {
 
 #[derive(Debug)]
 pub struct HookStyle {
+    /// The events that run the capture hook.
     pub events: &'static [&'static str],
-    /// The words after the program.
-    pub arguments: &'static str,
+    /// The events that run the recall hook, each with the tools that it is for unless it is for all.
+    pub recall: &'static [(&'static str, Option<&'static str>)],
+    /// The words after the hook's own.
+    pub flags: &'static str,
     /// In the agent's own unit.
     pub timeout: u32,
     pub layout: HookLayout,
@@ -41,11 +44,47 @@ pub struct HookStyle {
     pub consent: Option<Consent>,
 }
 
+/// What a hook of ctx is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It records turns, and prints nothing. A plugin counts as this, and does both.
+    Capture,
+    /// It gives the agent text.
+    Recall,
+}
+
+impl Role {
+    pub const ALL: [Role; 2] = [Role::Capture, Role::Recall];
+
+    /// The words after the program.
+    pub fn words(self) -> [&'static str; 2] {
+        match self {
+            Role::Capture => ["capture", "turn"],
+            Role::Recall => ["recall", "hook"],
+        }
+    }
+}
+
+/// One of the hooks that an agent needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Slot {
+    pub role: Role,
+    pub event: &'static str,
+    pub matcher: Option<&'static str>,
+}
+
 impl HookStyle {
-    pub(super) const fn plugin(arguments: &'static str, script: &'static str) -> HookStyle {
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        let capture = self.events.iter().map(|&event| Slot { role: Role::Capture, event, matcher: None });
+        capture.chain(self.recall.iter().map(|&(event, matcher)| Slot { role: Role::Recall, event, matcher }))
+    }
+
+    pub(super) const fn plugin(flags: &'static str, script: &'static str) -> HookStyle {
         HookStyle {
             events: &["plugin"],
-            arguments,
+            recall: &[],
+            flags,
             timeout: 10_000,
             layout: HookLayout::Plugin { script },
             merges_equal_commands: false,

@@ -1,12 +1,13 @@
 //! The work in hand, as JSON.
 
 use anyhow::Result;
+use ctx_project::recall::Reader;
 use ctx_project::snapshot::{Budget, Scope};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool};
-use crate::call::Call;
+use crate::call::{Call, has_recall_hook};
 use crate::quote;
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,6 +28,12 @@ impl Tool for GetContext {
 }
 
 pub fn json(call: &Call, scope: Scope) -> String {
-    let budget = Budget { bytes: quote::QUOTED_BYTES, measure: quote::size };
-    call.project.snapshot(&call.folder, scope, budget).to_json()
+    let is_wanted = scope == Scope::Full && !has_recall_hook(call.project.layout(), &call.client);
+    let brief = is_wanted.then(|| call.project.brief(&call.folder, Reader::Patient));
+    let brief = brief.and_then(Result::ok).map(|brief| brief.text).filter(|text| !text.is_empty());
+    let budget =
+        Budget { bytes: quote::QUOTED_BYTES - brief.as_deref().map_or(0, quote::size), measure: quote::size };
+    let mut snapshot = call.project.snapshot(&call.folder, scope, budget);
+    snapshot.set_brief(brief);
+    snapshot.to_json()
 }

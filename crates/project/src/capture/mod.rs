@@ -13,7 +13,8 @@ use std::time::SystemTime;
 use ctx_agents::Agent;
 use ctx_agents::hook::{Event, EventKind, latest_exchanges};
 use ctx_store::buffers::{Buffer, Buffers, Fence, Record, SessionId};
-use ctx_store::{HookLog, Layout};
+use ctx_store::recall::{Trail, Visit};
+use ctx_store::{Checkout, HookLog, Layout};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
@@ -47,6 +48,10 @@ pub fn record(layout: &Layout, event: &Event, now: SystemTime) -> Vec<Problem> {
     // Where notes cannot be written turns cannot either, and that is what the hook reports.
     let _ = log.note_fired(now);
     let problems = write_buffer(layout, event, now);
+    if !matches!(event.kind, EventKind::Prompt(_)) {
+        // The brief then learns of this session only from the next scan.
+        let _ = Trail::new(layout).add(visit(layout, event, now));
+    }
     let _ = match (problems.first(), &event.kind) {
         (Some(problem), _) => log.note_failure(now, clean::reply(&problem.to_string())),
         (None, EventKind::Prompt(_) | EventKind::SessionEnd { .. }) => Ok(()),
@@ -55,13 +60,30 @@ pub fn record(layout: &Layout, event: &Event, now: SystemTime) -> Vec<Problem> {
     problems
 }
 
+/// The name of a session's files. Turns that name no session share one for the day.
+pub(crate) fn session_id(named: Option<&str>, now: Timestamp) -> SessionId {
+    match named {
+        Some(id) => SessionId::new(&ctx_redact::redact(id)),
+        None => SessionId::new(&format!("unknown-{}", Offset::UTC.to_datetime(now).strftime("%Y%m%d"))),
+    }
+}
+
+/// The branch that is checked out in `folder`, fit to store.
+pub(crate) fn branch_at(folder: &Path) -> Option<String> {
+    Checkout::around(folder)?.branch().map(|branch| clean::name(&branch))
+}
+
+fn visit(layout: &Layout, event: &Event, now: SystemTime) -> Visit {
+    let at = Timestamp::try_from(now).unwrap_or_default();
+    let folder = event.folders.first().map_or(layout.root(), PathBuf::as_path);
+    let branch = branch_at(folder);
+    Visit { at, agent: event.agent, session: session_id(event.session.as_deref(), at), branch }
+}
+
 fn write_buffer(layout: &Layout, event: &Event, system_now: SystemTime) -> Vec<Problem> {
     let now = Timestamp::try_from(system_now).unwrap_or_default();
     let buffers = Buffers::new(layout);
-    let session = match &event.session {
-        Some(id) => SessionId::new(&ctx_redact::redact(id)),
-        None => SessionId::new(&format!("unknown-{}", Offset::UTC.to_datetime(now).strftime("%Y%m%d"))),
-    };
+    let session = session_id(event.session.as_deref(), now);
     let blank = Record {
         ts: Timestamp::from_second(now.as_second()).unwrap_or(now),
         agent: Some(event.agent),

@@ -64,6 +64,7 @@ impl Project {
         };
         let id = revisions[0].session.id.clone();
         let pages = self.withdraw_from_pages(&revisions)?;
+        memory.recall_files().erase_quotes(&revisions[0].session.names())?;
         memory.change_reports(|reports| {
             reports.remove_with_thread(&id)?;
             memory.set_fact(&Unerased(Some(id.clone())))

@@ -44,7 +44,8 @@ impl Project {
             let (mut weighed, slot) = (*ranked, &mut best[usize::from(!ranked.is_page)]);
             weighed.score *= candidate.weight(None);
             let is_own = matches!(&candidate, Candidate::Session(card) if Some(card.id.as_str()) == asker);
-            if !is_own && slot.as_ref().is_none_or(|known| known.score < weighed.score) {
+            let is_private = matches!(&candidate, Candidate::Page(card) if card.meta.private);
+            if !is_own && !is_private && slot.as_ref().is_none_or(|known| known.score < weighed.score) {
                 *slot = candidate.present(&presenter, &weighed)?.or(slot.take());
             }
         }

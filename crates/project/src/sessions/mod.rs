@@ -14,6 +14,7 @@ pub use ctx_agents::sessions::Turn;
 pub use ctx_store::parsed::{ParsedSession, SessionNumber, StoredTurn};
 pub use export::Exported;
 pub use read::Session;
+pub(crate) use read::pick;
 pub use scan::{AgentScan, Damage, Reread, Scan};
 pub(crate) use words::relative;
 pub use words::{outline, turn_text};

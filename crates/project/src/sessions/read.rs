@@ -116,7 +116,7 @@ impl Project {
 }
 
 /// The first candidate that has `id`, else the one whose id starts with it.
-pub(super) fn pick<T>(mut candidates: Vec<T>, id: &str, id_of: impl Fn(&T) -> &str) -> Result<T> {
+pub(crate) fn pick<T>(mut candidates: Vec<T>, id: &str, id_of: impl Fn(&T) -> &str) -> Result<T> {
     if let Some(exact) = candidates.iter().position(|candidate| id_of(candidate) == id) {
         return Ok(candidates.swap_remove(exact));
     }

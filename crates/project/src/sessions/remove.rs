@@ -109,6 +109,8 @@ impl Project {
         if cause == Cause::Asked && !revisions.is_empty() {
             self.withdraw_from_pages(&revisions)?;
         }
+        let names = revisions.iter().flat_map(|revision| revision.session.names());
+        memory.recall_files().erase_given(&ids.iter().cloned().chain(names).collect::<Vec<_>>())?;
         memory.change_reports(|reports| {
             revisions.iter().try_for_each(|revision| reports.remove_with_thread(&revision.session.id))
         })?;

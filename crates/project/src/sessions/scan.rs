@@ -105,6 +105,7 @@ impl Project {
             // While this waited, another process may have done the work, or begun a pause.
             if !self.layout.is_paused() && pauses == self.pauses()? {
                 surveys = self.take_in(&lock, &search, reread, &pauses)?;
+                self.shelve_recaps()?;
             }
         }
         let expired = self.expire_sessions()?;

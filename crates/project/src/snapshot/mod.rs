@@ -56,6 +56,11 @@ pub(crate) enum Audience {
 }
 
 impl Snapshot {
+    pub fn set_brief(&mut self, brief: Option<String>) {
+        self.meta.tokens_used += brief.as_deref().map_or(0, tokens);
+        self.brief = brief;
+    }
+
     pub fn to_json(&self) -> String {
         to_json(self)
     }
@@ -159,6 +164,7 @@ impl Project {
         };
         let mut snapshot = Snapshot {
             meta,
+            brief: None,
             plan,
             key_files,
             git_state,

@@ -18,6 +18,9 @@ pub enum Scope {
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
     pub meta: Meta,
+    /// For an agent that no hook gives it to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) brief: Option<String>,
     pub plan: Option<String>,
     pub key_files: Vec<KeyFile>,
     pub git_state: Option<GitState>,

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use ctx_agents::wiring::command::{self, BARE_NAME};
+use ctx_agents::wiring::command::{self, BARE_NAME, HookCall};
 use ctx_agents::wiring::hooks::{self, Hook};
 use ctx_agents::wiring::servers::{self, NAMES};
-use ctx_agents::wiring::{Part, Reach, Site};
+use ctx_agents::wiring::{Part, Reach, Site, Slot};
 
 use super::agent::AgentWiring;
 use super::config_file::ConfigFile;
 use super::record::Record;
 use super::{Change, Error, Outcome, Result, Runs, Scope};
 
-/// What one event should run.
+/// What one hook should run.
 struct Wanted {
-    event: &'static str,
+    slot: Slot,
     command: String,
     /// Another spelling will not do, even if it runs this program.
     is_exact: bool,
@@ -27,6 +27,10 @@ impl AgentWiring<'_> {
             return vec![Change::at(self.agent, site, self.install_server(site, record))];
         }
         let mut changes = vec![self.install_hooks(site, record)];
+        if changes[0].outcome.is_ok() {
+            // Without the note the MCP server only repeats the brief.
+            let _ = self.log().note_recalls();
+        }
         if self.log().is_off() {
             // What another project kept is there already, but was not in force here.
             let change = &mut changes[0];
@@ -51,16 +55,18 @@ impl AgentWiring<'_> {
 
     fn install_hooks(&self, site: &Site, record: &mut Record) -> Change {
         let elsewhere = self.working_hooks_elsewhere(site);
-        let events = self.profile.hooks.events.iter();
-        let wanted: Vec<_> = events.filter_map(|event| self.wanted_hook(site, event, &elsewhere)).collect();
+        let slots = self.profile.hooks.slots();
+        let wanted: Vec<_> = slots.filter_map(|slot| self.wanted_hook(site, slot, &elsewhere)).collect();
         match elsewhere.first() {
-            Some((other, _)) if wanted.is_empty() => Change::at(self.agent, other, Ok(Outcome::AlreadyThere)),
+            Some((other, ..)) if wanted.is_empty() => {
+                Change::at(self.agent, other, Ok(Outcome::AlreadyThere))
+            }
             _ => Change::at(self.agent, site, self.write_hooks(site, &wanted, record)),
         }
     }
 
     /// The hooks that the agent runs as well as those at `site`. Shared ones must stand by themselves.
-    fn working_hooks_elsewhere(&self, site: &Site) -> Vec<(&Site, Hook)> {
+    fn working_hooks_elsewhere(&self, site: &Site) -> Vec<(&Site, Hook, HookCall)> {
         let mut working = Vec::new();
         for other in
             self.sites(Part::Hooks).filter(|other| site.reach != Reach::Shared && other.file != site.file)
@@ -71,27 +77,29 @@ impl AgentWiring<'_> {
             };
             let ours =
                 found.ours.into_iter().filter(|(_, call)| self.programs().resolve(&call.program).is_ctx());
-            working.extend(ours.map(|(hook, _)| (other, hook)));
+            working.extend(ours.map(|(hook, call)| (other, hook, call)));
         }
         working
     }
 
     /// `None` when another file has the event covered.
-    fn wanted_hook(&self, site: &Site, event: &'static str, elsewhere: &[(&Site, Hook)]) -> Option<Wanted> {
+    fn wanted_hook(&self, site: &Site, slot: Slot, elsewhere: &[(&Site, Hook, HookCall)]) -> Option<Wanted> {
         let style = &self.profile.hooks;
-        let (shared, own) =
-            (command::shared_hook(style), command::personal_hook(self.program_for(site), style));
+        let (shared, own) = (
+            command::shared_hook(style, slot.role),
+            command::personal_hook(self.program_for(site), style, slot.role),
+        );
         if site.reach == Reach::Shared {
-            return Some(Wanted { event, command: shared, is_exact: true });
+            return Some(Wanted { slot, command: shared, is_exact: true });
         }
-        let Some((_, other)) = elsewhere.iter().find(|(_, hook)| hook.event == event) else {
-            return Some(Wanted { event, command: own, is_exact: false });
+        let Some((_, other, _)) = elsewhere.iter().find(|(_, hook, call)| fills(slot, hook, call)) else {
+            return Some(Wanted { slot, command: own, is_exact: false });
         };
         // Repeating the command costs nothing, and reaches folders where the other file does not load.
         // Only our own spellings are repeated: that file may have come with a clone.
-        let spellings = [shared, own, command::personal_hook(Path::new(BARE_NAME), style)];
+        let spellings = [shared, own, command::personal_hook(Path::new(BARE_NAME), style, slot.role)];
         let command = spellings.into_iter().find(|spelling| *spelling == other.handler.command)?;
-        style.merges_equal_commands.then_some(Wanted { event, command, is_exact: true })
+        style.merges_equal_commands.then_some(Wanted { slot, command, is_exact: true })
     }
 
     fn write_hooks(&self, site: &Site, wanted: &[Wanted], record: &mut Record) -> Result<Outcome> {
@@ -103,8 +111,8 @@ impl AgentWiring<'_> {
         let mut changed = file.edit(record, |document| {
             // No edit here moves a hook, so the positions hold throughout.
             let ours = self.hooks(document, site)?.ours;
-            for Wanted { event, command, is_exact } in wanted {
-                let present: Vec<_> = ours.iter().filter(|(hook, _)| hook.event == *event).collect();
+            for Wanted { slot, command, is_exact } in wanted {
+                let present: Vec<_> = ours.iter().filter(|(hook, call)| fills(*slot, hook, call)).collect();
                 let will_do = present.iter().find(|(hook, call)| {
                     call.is_customised
                         || hook.handler.command == *command
@@ -117,7 +125,7 @@ impl AgentWiring<'_> {
                         hooks::set_command(document, site, style, hook, &hook.handler.command)?
                     }
                     (None, Some((hook, _))) => hooks::set_command(document, site, style, hook, command)?,
-                    (None, None) => hooks::add(document, site, style, event, command)?,
+                    (None, None) => hooks::add(document, site, style, *slot, command)?,
                 }
             }
             Ok(())
@@ -192,6 +200,10 @@ impl AgentWiring<'_> {
             Runs::AnotherTool | Runs::Nothing => false,
         }
     }
+}
+
+fn fills(slot: Slot, hook: &Hook, call: &HookCall) -> bool {
+    hook.event == slot.event && call.role == slot.role
 }
 
 fn outcome(had_ours: bool, changed: bool) -> Outcome {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::Approval;
-use ctx_agents::wiring::{Part, Profile, Reach, Site};
+use ctx_agents::wiring::{Part, Profile, Reach, Role, Site, Slot};
 use ctx_store::HookFailure;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -46,7 +46,7 @@ pub enum State {
     NeedsApproval,
     /// The command does not lead to ctx, or the agent cannot read the file.
     Broken,
-    /// Some events have no hook, or a plugin lacks one of its files.
+    /// Some events have no hook, or a plugin lacks one of its files or is out of date.
     Incomplete,
     /// The hooks are there for other projects or people, but this project was detached.
     Detached,
@@ -68,10 +68,14 @@ pub struct Location {
 pub struct Entry {
     /// The hook's event, or the server's name.
     pub name: String,
+    /// `None` for a server.
+    pub role: Option<Role>,
     pub command: String,
     pub runs: Runs,
     /// The user has extended it, so installing leaves it alone.
     pub is_customised: bool,
+    /// A plugin that another release wrote.
+    pub is_outdated: bool,
     /// Only for agents that ask the user to approve hooks, and for a server that is switched off.
     pub approval: Option<Approval>,
 }
@@ -85,7 +89,7 @@ impl AgentWiring<'_> {
             _ if self.sites(part).next().is_none() => State::Unsupported,
             Part::Hooks if overall != State::NotWired && self.log().is_off() => State::Detached,
             Part::Hooks if overall != State::NotWired => {
-                let each = self.profile.hooks.events.iter().map(|&event| best_state(&locations, Some(event)));
+                let each = self.profile.hooks.slots().map(|slot| best_state(&locations, Some(slot)));
                 let is_whole = self.sites(part).all(|site| matches!(self.missing_companion(site), Ok(None)));
                 each.max().filter(|_| is_whole).unwrap_or(State::Incomplete).min(State::Incomplete)
             }
@@ -121,7 +125,9 @@ impl AgentWiring<'_> {
                 file.inspect(|document| self.servers(document, site, &record.server_names(site)))?.ours;
             let entries = ours.into_iter().map(|server| Entry {
                 runs: runs(&server.command),
+                role: None,
                 is_customised: false,
+                is_outdated: false,
                 command: server.command_line(),
                 approval: server.is_switched_off().then_some(Approval::Disabled),
                 name: server.name,
@@ -135,6 +141,8 @@ impl AgentWiring<'_> {
             command: hook.handler.command,
             runs: runs(&call.program),
             is_customised: call.is_customised,
+            role: Some(call.role),
+            is_outdated: hook.is_outdated,
         });
         Ok(entries.collect())
     }
@@ -151,16 +159,19 @@ impl AgentWiring<'_> {
     }
 }
 
-/// The state of the healthiest entry, among those for `event` if one is given.
-fn best_state(locations: &[Location], event: Option<&str>) -> State {
+/// The state of the healthiest entry, among those for `slot` if one is given.
+fn best_state(locations: &[Location], slot: Option<Slot>) -> State {
     let entries =
         locations.iter().flat_map(|location| location.entries.iter().map(move |entry| (location, entry)));
-    let states = entries.filter(|(_, entry)| event.is_none_or(|event| entry.name == event)).map(
-        |(location, entry)| match entry.approval {
-            _ if location.problem.is_some() || !entry.runs.is_ctx() => State::Broken,
-            None | Some(Approval::Approved) => State::Wired,
-            Some(_) => State::NeedsApproval,
-        },
-    );
+    let fills = |entry: &Entry, slot: Slot| entry.name == slot.event && entry.role == Some(slot.role);
+    let states =
+        entries.filter(|(_, entry)| slot.is_none_or(|slot| fills(entry, slot))).map(|(location, entry)| {
+            match entry.approval {
+                _ if location.problem.is_some() || !entry.runs.is_ctx() => State::Broken,
+                _ if entry.is_outdated => State::Incomplete,
+                None | Some(Approval::Approved) => State::Wired,
+                Some(_) => State::NeedsApproval,
+            }
+        });
     states.min().unwrap_or(State::NotWired)
 }

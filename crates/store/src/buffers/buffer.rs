@@ -89,7 +89,7 @@ impl<'a> Buffer<'a> {
     /// Replaces the pending record that has the same turn number. This rewrites the file.
     pub fn amend(&self, amended: Record) -> Result<()> {
         let path = self.file(TURNS);
-        let mut records = lines::read_all(&path)?;
+        let mut records: Vec<Record> = lines::read_all(&path)?;
         if let Some(record) = records.iter_mut().rfind(|record| record.turn == amended.turn) {
             *record = amended;
         }
@@ -99,7 +99,7 @@ impl<'a> Buffer<'a> {
     pub(super) fn archive(&self, through_turn: u64) -> Result<()> {
         let path = self.file(TURNS);
         let (moved, kept): (Vec<_>, Vec<_>) =
-            lines::read_all(&path)?.into_iter().partition(|record| record.turn <= through_turn);
+            lines::read_all::<Record>(&path)?.into_iter().partition(|record| record.turn <= through_turn);
         if moved.is_empty() {
             return Ok(());
         }

@@ -7,6 +7,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use ctx_agents::jsonl::{self, LinesBackward};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Record;
 use crate::files::{self, if_present, private_file};
@@ -15,7 +17,7 @@ use crate::{IoContext, Result};
 /// A longer line is damage, not a record.
 const LONGEST_LINE: u64 = 1024 * 1024;
 
-pub fn read_all(path: &Path) -> Result<Vec<Record>> {
+pub fn read_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = files::read(path)?.unwrap_or_default();
     Ok(bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).filter_map(jsonl::parse).collect())
 }
@@ -27,8 +29,22 @@ pub fn read_start(path: &Path) -> Result<Vec<Record>> {
     records.filter_map(Result::transpose).take(2).collect::<io::Result<_>>().during("read", path)
 }
 
+/// At most `most` turns from the end, the latest first.
+pub fn read_end(path: &Path, most: usize) -> Result<Vec<Record>> {
+    let mut turns = Vec::new();
+    find_last(path, most, |turn| {
+        turns.push(turn.clone());
+        false
+    })?;
+    Ok(turns)
+}
+
 /// The last turn that is `wanted`, among the last `reach` turns.
-pub fn find_last(path: &Path, reach: usize, wanted: impl Fn(&Record) -> bool) -> Result<Option<Record>> {
+pub fn find_last(
+    path: &Path,
+    reach: usize,
+    mut wanted: impl FnMut(&Record) -> bool,
+) -> Result<Option<Record>> {
     let Some(file) = open(path)? else { return Ok(None) };
     let search = || {
         let mut lines = LinesBackward::new(file)?;
@@ -51,7 +67,7 @@ pub fn find_last(path: &Path, reach: usize, wanted: impl Fn(&Record) -> bool) ->
 }
 
 /// Adds lines with one write, and returns the file for a caller that needs them to be durable.
-pub fn append(path: &Path, records: &[Record]) -> Result<File> {
+pub fn append(path: &Path, records: &[impl Serialize]) -> Result<File> {
     let append = || {
         let mut file = private_file().read(true).append(true).create(true).open(path)?;
         let mut last_byte = [b'\n'];
@@ -67,7 +83,7 @@ pub fn append(path: &Path, records: &[Record]) -> Result<File> {
 }
 
 /// Replaces the file atomically, or removes it when there is nothing to keep.
-pub fn replace(path: &Path, records: &[Record]) -> Result<()> {
+pub fn replace(path: &Path, records: &[impl Serialize]) -> Result<()> {
     if records.is_empty() {
         return files::remove(path);
     }
@@ -78,7 +94,7 @@ fn open(path: &Path) -> Result<Option<File>> {
     if_present(File::open(path)).during("read", path)
 }
 
-fn encode(mut bytes: Vec<u8>, records: &[Record]) -> io::Result<Vec<u8>> {
+fn encode(mut bytes: Vec<u8>, records: &[impl Serialize]) -> io::Result<Vec<u8>> {
     for record in records {
         serde_json::to_writer(&mut bytes, record)?;
         bytes.push(b'\n');

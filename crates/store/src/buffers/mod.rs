@@ -8,7 +8,7 @@
 
 mod buffer;
 mod fence;
-mod lines;
+pub(crate) mod lines;
 mod prune;
 mod record;
 mod session_id;
@@ -116,6 +116,20 @@ impl Buffers {
         lines::find_last(&self.archive_file(session), 1, |_| true)
     }
 
+    /// The session's first turn and at most `most` from its end, distilled or not, without reading the rest.
+    pub fn ends(&self, session: &SessionId, most: usize) -> Result<Vec<Record>> {
+        let (archive, pending) = (self.archive_file(session), self.file(session, TURNS));
+        let mut turns = lines::read_end(&pending, most)?;
+        turns.extend(lines::read_end(&archive, most - turns.len())?);
+        let first = [lines::read_start(&archive)?, lines::read_start(&pending)?]
+            .concat()
+            .into_iter()
+            .find(Record::is_turn);
+        turns.extend(first.filter(|first| !turns.contains(first)));
+        turns.reverse();
+        Ok(turns)
+    }
+
     /// Deletes the session's buffer, sidecars and archive.
     pub fn erase(&self, session: &SessionId) -> Result<()> {
         let _lock = self.lock_folder()?;
@@ -168,7 +182,7 @@ impl Buffers {
     }
 }
 
-fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>> {
+pub(crate) fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>> {
     let entries = if_present(fs::read_dir(folder).and_then(Iterator::collect));
     Ok(entries.during("read", folder)?.unwrap_or_default())
 }

@@ -112,6 +112,10 @@ impl Memory {
         Ok(Stamp::of(self.fact::<SessionsChanged>()?.map(|changed| changed.0)))
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        files::folder_of(&self.path)
+    }
+
     /// Takes a lock that belongs to the memory, wherever the checkout is.
     pub fn lock(&self, name: &str, patience: Duration) -> Result<Lock> {
         if self.is_borrowed {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ctx_pages::{PagePath, Sha, check_content};
+use ctx_pages::{ContentHash, PagePath, Sha, check_content};
 use ctx_store::Version;
 use serde::Serialize;
 
@@ -13,6 +13,13 @@ use crate::wire::{PullQuery, PullReply, Rejected};
 use crate::{Remote, RemoteError, Replica, Result};
 
 const BATCH_PAGES: usize = 2000;
+
+/// What becomes of a page that was changed both here and on the remote.
+#[derive(Clone, Copy, PartialEq)]
+enum Edited {
+    Merge,
+    Leave,
+}
 
 #[derive(Debug, Default, Serialize)]
 pub struct PullReport {
@@ -37,18 +44,46 @@ impl<R: Replica> Engine<R> {
         }
         let since = self.state.last_pull_sha.filter(|_| !is_full);
         self.save()?;
-        self.fetch(remote, since, &mut report, progress)?;
+        self.fetch(remote, since, Edited::Merge, &mut report, progress)?;
         // A push can conflict with a version from before the cursor, and the person was told that a pull would show it.
         if since.is_some() && self.state.conflicts.keys().any(|path| !report.arrivals.contains_key(path)) {
-            self.fetch(remote, None, &mut report, progress)?;
+            self.fetch(remote, None, Edited::Merge, &mut report, progress)?;
         }
         Ok(report)
+    }
+
+    /// A pull that nobody is watching. It merges nothing: a page that was changed here waits for a real
+    /// pull, as does everything from a remote that is another one or has lost history.
+    pub fn refresh(&mut self, remote: &dyn Remote) -> Result<PullReport> {
+        let mut report = PullReport::default();
+        if self.state.remote.as_ref().is_none_or(|previous| *previous == remote.id()) {
+            self.aim_at(remote);
+            self.fetch(remote, self.state.last_pull_sha, Edited::Leave, &mut report, &mut |_, _| {})?;
+        }
+        Ok(report)
+    }
+
+    /// Takes the pages that are not as they were last synced out of `reply`.
+    fn leave_edited(&self, reply: &mut PullReply, report: &mut PullReport) {
+        let mut is_taken = |path: &str, sha: Sha| {
+            let Ok(path) = path.parse::<PagePath>() else { return true };
+            let hash = self.read(&path).map(|text| text.as_deref().map(ContentHash::of));
+            let is_untouched = hash.is_ok_and(|hash| hash == self.state.page_hashes.get(&path).copied())
+                && !self.state.removals.contains_key(&path);
+            if !is_untouched && self.state.page_shas.get(&path) != Some(&sha) {
+                report.arrivals.insert(path, Arrival::Deferred("it was changed here".to_owned()));
+            }
+            is_untouched
+        };
+        reply.deleted.retain(|tombstone| is_taken(&tombstone.path, tombstone.sha));
+        reply.files.retain(|file| is_taken(&file.path, file.sha));
     }
 
     fn fetch(
         &mut self,
         remote: &dyn Remote,
         mut since: Option<Sha>,
+        edited: Edited,
         report: &mut PullReport,
         progress: Progress,
     ) -> Result<()> {
@@ -57,6 +92,12 @@ impl<R: Replica> Engine<R> {
             let known_head = self.known_head();
             let query = PullQuery { since, known_head, limit: Some(BATCH_PAGES), after };
             let mut reply = remote.pull(&query)?;
+            if edited == Edited::Leave {
+                if reply.reset {
+                    return Ok(());
+                }
+                self.leave_edited(&mut reply, report);
+            }
             if reply.reset {
                 self.state.forget_remote();
                 (since, done, report.remote_changed) = (None, 0, true);

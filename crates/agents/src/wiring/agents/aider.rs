@@ -9,7 +9,8 @@ pub static PROFILE: Profile = Profile {
     desktop_app: false,
     hooks: HookStyle {
         events: &[],
-        arguments: "",
+        recall: &[],
+        flags: "",
         timeout: 0,
         layout: HookLayout::Unversioned,
         merges_equal_commands: false,

@@ -12,7 +12,13 @@ pub static PROFILE: Profile = Profile {
     desktop_app: false,
     hooks: HookStyle {
         events: &["UserPromptSubmit", "Stop", "SessionEnd"],
-        arguments: "capture turn",
+        recall: &[
+            ("SessionStart", None),
+            ("UserPromptSubmit", None),
+            ("PreToolUse", Some("Edit|MultiEdit|Write")),
+            ("PostToolUse", Some("Bash")),
+        ],
+        flags: "",
         timeout: 10,
         layout: HookLayout::Grouped,
         merges_equal_commands: true,

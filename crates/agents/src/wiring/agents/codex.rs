@@ -18,7 +18,13 @@ pub static PROFILE: Profile = Profile {
     desktop_app: false,
     hooks: HookStyle {
         events: &["UserPromptSubmit", "Stop"],
-        arguments: "capture turn --agent codex",
+        recall: &[
+            ("SessionStart", None),
+            ("UserPromptSubmit", None),
+            ("PreToolUse", Some("apply_patch")),
+            ("PostToolUse", Some("Bash")),
+        ],
+        flags: "--agent codex",
         timeout: 10,
         layout: HookLayout::Grouped,
         merges_equal_commands: false,

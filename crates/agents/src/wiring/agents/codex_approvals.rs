@@ -43,6 +43,12 @@ fn hash(hook: &Hook) -> String {
     let mut handler = json!(Handler { timeout, ..hook.handler.clone() });
     handler["type"] = "command".into();
     let mut identity = json!({"event_name": snake_case(&hook.event), "hooks": [handler]});
+    // Codex ignores the matcher of the two events that have nothing to match.
+    if let Some(matcher) =
+        hook.matcher.as_ref().filter(|_| !matches!(&*hook.event, "UserPromptSubmit" | "Stop"))
+    {
+        identity["matcher"] = matcher.as_str().into();
+    }
     identity.sort_all_objects();
     format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string())))
 }

@@ -11,7 +11,14 @@ pub static PROFILE: Profile = Profile {
     desktop_app: false,
     hooks: HookStyle {
         events: &["agentStop"],
-        arguments: "capture turn --agent copilot",
+        // Its hook before a tool takes no text, and only decides whether the tool may run.
+        recall: &[
+            ("sessionStart", None),
+            ("userPromptSubmitted", None),
+            ("postToolUse", None),
+            ("preCompact", None),
+        ],
+        flags: "--agent copilot",
         timeout: 10,
         layout: HookLayout::Bash,
         merges_equal_commands: false,

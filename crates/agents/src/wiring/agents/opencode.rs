@@ -9,7 +9,7 @@ pub static PROFILE: Profile = Profile {
     folder: ".config/opencode",
     folder_variables: &[("XDG_CONFIG_HOME", "opencode")],
     desktop_app: true,
-    hooks: HookStyle::plugin("capture turn --agent opencode", include_str!("../plugin/opencode.js")),
+    hooks: HookStyle::plugin("--agent opencode", include_str!("../plugin/opencode.js")),
     servers: ServerStyle {
         entry: |program| json!({"type": "local", "command": [program, "mcp"], "enabled": true}),
         ..ServerStyle::PLAIN

@@ -9,7 +9,7 @@ pub static PROFILE: Profile = Profile {
     folder: ".pi/agent",
     folder_variables: &[("PI_CODING_AGENT_DIR", "")],
     desktop_app: false,
-    hooks: HookStyle::plugin("capture turn --agent pi", include_str!("../plugin/pi.js")),
+    hooks: HookStyle::plugin("--agent pi", include_str!("../plugin/pi.js")),
     servers: ServerStyle {
         // With any other exposure the model is not told of the tools.
         entry: |program| json!({"command": program, "args": ["mcp"], "exposure": "direct"}),

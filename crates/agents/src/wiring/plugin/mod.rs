@@ -18,10 +18,12 @@ pub struct Plugin {
     /// What it runs, spelled as for a shell.
     pub command: String,
     pub is_edited: bool,
+    /// ctx would write another script now.
+    pub is_outdated: bool,
 }
 
 impl Plugin {
-    pub fn read(document: &Document) -> Result<Option<Plugin>, Flaw> {
+    pub fn read(document: &Document, script: &str) -> Result<Option<Plugin>, Flaw> {
         // Git may have changed the line endings of a committed script.
         let text = document.whole().replace("\r\n", "\n");
         if text.trim().is_empty() {
@@ -33,7 +35,8 @@ impl Plugin {
             // YAML also takes the list as a formatter may have left it, with other quotes and a last comma.
             let words: Vec<String> = yaml_serde::from_str(&format!("{list}]")).ok()?;
             let is_edited = !text.starts_with(HEADER) || stated != checksum(body);
-            Some(Plugin { command: shell_words::join(words), is_edited })
+            let is_outdated = !is_edited && !body.ends_with(&code(script));
+            Some(Plugin { command: shell_words::join(words), is_edited, is_outdated })
         };
         read()
             .map(Some)
@@ -44,12 +47,15 @@ impl Plugin {
 /// Makes `document` the script that runs `command`, unless it is that already.
 pub fn write(document: &mut Document, script: &str, command: &str, timeout: u32) {
     let words = Value::from(shell_words::split(command).unwrap_or_default());
-    let body = format!("{COMMAND}{words};\nconst TIMEOUT_MS = {timeout};\n\n{PRELUDE}\n{script}")
-        .replace("\r\n", "\n");
+    let body = format!("{COMMAND}{words};\nconst TIMEOUT_MS = {timeout};\n\n{}", code(script));
     let text = format!("{HEADER}{}\n{body}", checksum(&body));
     if document.whole().replace("\r\n", "\n") != text {
         document.replace_whole(text);
     }
+}
+
+fn code(script: &str) -> String {
+    format!("{PRELUDE}\n{script}").replace("\r\n", "\n")
 }
 
 fn checksum(body: &str) -> String {
@@ -74,9 +80,9 @@ mod tests {
             (text.replace(",\"turn\"]", ",\n  'turn',\n]"), true),
         ];
         for (text, is_edited) in cases {
-            let plugin = Plugin::read(&Document::of(&text)).unwrap().unwrap();
+            let plugin = Plugin::read(&Document::of(&text), "").unwrap().unwrap();
             assert_eq!((plugin.command.as_str(), plugin.is_edited), (command.as_str(), is_edited), "{text}");
         }
-        assert!(Plugin::read(&Document::of("export default 1;\n")).is_err());
+        assert!(Plugin::read(&Document::of("export default 1;\n"), "").is_err());
     }
 }

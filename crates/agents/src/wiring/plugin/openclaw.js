@@ -7,5 +7,15 @@ export default {
     api.on("agent_end", guarded((_, { sessionId, workspaceDir }) => {
       if (workspaceDir) report("Stop", { session_id: sessionId, cwd: workspaceDir });
     }));
+    // OpenClaw keeps no system prompt, so each turn needs the session's brief again.
+    const briefs = new Map();
+    api.on("before_prompt_build", guarded(({ prompt }, { sessionId, workspaceDir, messageProvider, trigger }) => {
+      // Whoever writes through a chat service may not be the person whose memory this is.
+      if (!workspaceDir || (messageProvider ?? "webchat") !== "webchat" || (trigger ?? "user") !== "user") return;
+      const turn = { session_id: sessionId, cwd: workspaceDir };
+      if (!briefs.has(sessionId)) briefs.set(sessionId, recall("SessionStart", turn));
+      const text = [briefs.get(sessionId), recall("UserPromptSubmit", turn, { prompt })].filter(Boolean).join("\n");
+      if (text) return { appendSystemContext: text };
+    }));
   },
 };

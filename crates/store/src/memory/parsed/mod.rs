@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, Row, TransactionBehavior};
 
 use super::{Memory, unreadable};
+use crate::recall::Shelf;
 use crate::{Error, Result};
 pub use read::{ParsedSession, StoredTurn};
 pub use sources::SourceState;
@@ -66,7 +67,9 @@ impl Memory {
         &self,
         work: impl FnOnce(&Parsed) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.transaction(TransactionBehavior::Immediate, || work(&Parsed { memory: self }))
+        let outcome = self.transaction(TransactionBehavior::Immediate, || work(&Parsed { memory: self }))?;
+        self.outdate(Shelf::Sessions)?;
+        Ok(outcome)
     }
 }
 

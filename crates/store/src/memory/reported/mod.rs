@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::parsed::Parsed;
 use super::{Memory, json_in, to_json};
+use crate::recall::Shelf;
 use crate::{Error, Result};
 pub use records::{Artifact, Digest, Door, ReportedSession, Reporter, Revision, Thread, Trigger};
 
@@ -46,7 +47,9 @@ impl Memory {
         &self,
         work: impl FnOnce(&Reports) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.transaction(TransactionBehavior::Immediate, || work(&Reports { memory: self }))
+        let outcome = self.transaction(TransactionBehavior::Immediate, || work(&Reports { memory: self }))?;
+        self.outdate(Shelf::Reports)?;
+        Ok(outcome)
     }
 }
 

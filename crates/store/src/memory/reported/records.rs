@@ -35,6 +35,11 @@ impl ReportedSession {
         hex::encode(&ContentHash::of(&format!("{harness}\n{session_id}")).0[..6])
     }
 
+    /// Every id that it goes by.
+    pub fn names(&self) -> Vec<String> {
+        [&self.id, &self.session_id].into_iter().chain(&self.native_id).cloned().collect()
+    }
+
     pub fn last_active(&self) -> Timestamp {
         self.digest.ended_at.unwrap_or(self.updated_at)
     }

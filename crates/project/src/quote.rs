@@ -2,8 +2,9 @@
 
 pub use ctx_pages::text::defuse;
 use ctx_pages::text::{clip, one_line};
-use ctx_project::describe;
 use ctx_store::Stamp;
+
+use crate::describe;
 
 /// Clients cut a result at about 39,000 bytes, counting JSON's escapes.
 const REPLY_BYTES: usize = 38_000;

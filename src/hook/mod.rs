@@ -1,25 +1,28 @@
-//! `ctx capture turn`, which an agent runs twice a turn and waits for.
+//! The hooks, `ctx capture turn` and `ctx recall hook`, which an agent runs in every turn and waits for.
 //!
 //! Agents take exit code 2 as "block the prompt" and stdout as text for the model. So this path
-//! always succeeds and prints only to stderr. It reads its own arguments, because the parser for
-//! the other commands exits 2 and takes longer to build than a turn takes to record.
+//! always succeeds and prints its problems on stderr. It reads its own arguments, because the parser
+//! for the other commands exits 2 and takes longer to build than a turn takes to record.
+
+mod recall;
 
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::panic;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use clap_lex::RawArgs;
-use ctx_agents::Agent;
 use ctx_agents::hook::{Caller, Event};
+use ctx_agents::wiring::Role;
+use ctx_agents::{Agent, UnknownAgent};
 use ctx_pages::text::{inert, one_line};
 use ctx_project::capture;
 use ctx_store::{HookLog, Layout};
 
-/// The flags of `ctx capture turn`. Each wins over the payload.
+/// The flags of a hook. Each wins over the payload.
 #[derive(clap::Args, Debug, Default, PartialEq)]
 pub struct Flags {
     /// The agent that runs the hook, such as claude, codex or gemini [default: claude]
@@ -38,70 +41,89 @@ pub struct Flags {
 
 /// Runs the hook if that is what the command line asks for, and says whether it did.
 pub fn run_if_called() -> bool {
-    Flags::of_hook_call(&RawArgs::from_args()).map(run).is_some()
+    let arguments = RawArgs::from_args();
+    let call = Role::ALL.into_iter().find_map(|role| Some((role, Flags::of_hook_call(role, &arguments)?)));
+    call.map(|(role, flags)| run(role, flags)).is_some()
 }
 
-pub fn run(flags: Flags) {
-    panic::set_hook(Box::new(|panic| {
-        // The message could quote text that has not been redacted yet.
-        warn(format_args!(
-            "internal error at {}",
-            panic.location().map_or_else(String::new, ToString::to_string)
-        ));
-    }));
-    let _ = panic::catch_unwind(|| capture_turn(flags));
-}
-
-fn capture_turn(flags: Flags) {
+pub fn run(role: Role, flags: Flags) {
     if env::var_os("CONTEXO_CAPTURE_DISABLE").is_some_and(|value| value == "1") {
         return;
     }
-    let agent = flags.agent.map_or(Ok(Agent::Claude), |name| name.to_string_lossy().parse());
-    let hook_of = *agent.as_ref().unwrap_or(&Agent::Claude);
-    let caller = Caller { hook_of, under_copilot: env::var_os("COPILOT_CLI").is_some() };
-    // Someone who types the command has no payload to give.
-    let stdin = io::stdin();
-    let event =
-        if stdin.is_terminal() { Event::read(caller, io::empty()) } else { Event::read(caller, stdin) };
-    let Some(mut event) = event else { return };
+    panic::set_hook(Box::new(move |panic| {
+        // The message could quote text that has not been redacted yet.
+        let place = panic.location().map_or_else(String::new, ToString::to_string);
+        warn(role, format_args!("internal error at {place}"));
+    }));
+    let _ = panic::catch_unwind(|| match role {
+        Role::Capture => capture_turn(flags),
+        Role::Recall => recall::run(flags),
+    });
+}
 
-    event.session = flags.session.map(|id| id.to_string_lossy().into_owned()).or(event.session);
+fn capture_turn(flags: Flags) {
+    let (caller, known) = flags.caller();
+    let Some(mut event) = Event::read(caller, payload()) else { return };
+
+    event.session = flags.session().or(event.session);
     event.transcript = flags.transcript.map(PathBuf::from).or(event.transcript);
-    let Some(layout) = find_project(flags.cwd, &event) else { return };
+    let Some((layout, _)) = find_project(flags.cwd, event.agent, &event.folders) else { return };
     // This waits until here because outside a project the hook says nothing at all.
-    if let Err(unknown) = agent {
-        return warn(unknown);
+    if let Err(unknown) = known {
+        return warn(Role::Capture, unknown);
     }
-    if HookLog::new(&layout, hook_of).is_off() {
+    if HookLog::new(&layout, caller.hook_of).is_off() {
         return;
     }
-    capture::record(&layout, &event, SystemTime::now()).into_iter().for_each(warn);
+    for problem in capture::record(&layout, &event, SystemTime::now()) {
+        warn(Role::Capture, problem);
+    }
 }
 
-/// Only the first source that names a folder counts, so that a turn never lands in some other project.
-fn find_project(flag: Option<OsString>, event: &Event) -> Option<Layout> {
-    if flag.is_none() && !event.folders.is_empty() {
-        return event.folders.iter().find_map(|folder| Layout::find(folder));
+/// Someone who types the command has no payload to give.
+fn payload() -> impl Read {
+    let stdin = io::stdin();
+    let limit = if stdin.is_terminal() { 0 } else { u64::MAX };
+    stdin.take(limit)
+}
+
+/// The project, and the folder of it that the agent works in. Only the first source that names a folder
+/// counts, so that a turn never lands in some other project.
+fn find_project(flag: Option<OsString>, agent: Agent, folders: &[PathBuf]) -> Option<(Layout, PathBuf)> {
+    let in_folder = |folder: &Path| Some((Layout::find(folder)?, std::path::absolute(folder).ok()?));
+    if flag.is_none() && !folders.is_empty() {
+        return folders.iter().find_map(|folder| in_folder(folder));
     }
     let cursors =
-        || env::var_os("CURSOR_PROJECT_DIR").filter(|dir| event.agent == Agent::Cursor && !dir.is_empty());
-    Layout::find(flag.or_else(cursors).as_deref().unwrap_or(".".as_ref()).as_ref())
+        || env::var_os("CURSOR_PROJECT_DIR").filter(|dir| agent == Agent::Cursor && !dir.is_empty());
+    in_folder(flag.or_else(cursors).as_deref().unwrap_or(".".as_ref()).as_ref())
 }
 
-fn warn(problem: impl Display) {
-    let line = format!("ctx capture turn: {}\n", one_line(&inert(&problem.to_string())));
+fn warn(role: Role, problem: impl Display) {
+    let line = format!("ctx {}: {}\n", role.words().join(" "), one_line(&inert(&problem.to_string())));
     // With stderr closed there is nobody to tell.
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
 impl Flags {
+    /// Who calls, and whether `--agent` named an agent.
+    fn caller(&self) -> (Caller, Result<(), UnknownAgent>) {
+        let agent = self.agent.as_ref().map_or(Ok(Agent::Claude), |name| name.to_string_lossy().parse());
+        let hook_of = *agent.as_ref().unwrap_or(&Agent::Claude);
+        (Caller { hook_of, under_copilot: env::var_os("COPILOT_CLI").is_some() }, agent.map(drop))
+    }
+
+    fn session(&self) -> Option<String> {
+        self.session.as_ref().map(|id| id.to_string_lossy().into_owned())
+    }
+
     /// The flags, if `arguments` call the hook. Unknown flags are passed over; help is left to the parser.
-    fn of_hook_call(arguments: &RawArgs) -> Option<Flags> {
+    fn of_hook_call(role: Role, arguments: &RawArgs) -> Option<Flags> {
         let mut cursor = arguments.cursor();
         arguments.next_os(&mut cursor);
         let mut flags = Flags::default();
         let mut ignored_root = None;
-        let mut command = ["capture", "turn"].into_iter();
+        let mut command = role.words().into_iter();
         while let Some(argument) = arguments.next(&mut cursor) {
             let (slot, attached) = match argument.to_long() {
                 Some((Ok("agent"), value)) => (&mut flags.agent, value),
@@ -142,7 +164,11 @@ mod tests {
             ("ctx search capture turn", None),
         ];
         for (line, expected) in cases {
-            assert_eq!(Flags::of_hook_call(&RawArgs::new(line.split(' '))), expected, "{line}");
+            assert_eq!(
+                Flags::of_hook_call(Role::Capture, &RawArgs::new(line.split(' '))),
+                expected,
+                "{line}"
+            );
         }
     }
 }

@@ -1,0 +1,192 @@
+//! Chooses what a session is told as it starts.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use ctx_agents::Agent;
+use ctx_agents::sessions::AIDER_HISTORY;
+use ctx_store::buffers::SessionId;
+use ctx_store::recall::{Chore, FileStamp, RecallFiles, Shelf, Trail, Visit};
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+use super::cards::{Candidate, Card, Cards, Focus};
+use super::open_work::{OpenThread, Reported};
+use super::recap::{Recap, Recaps, is_on};
+use super::{Deadline, words};
+use crate::capture::branch_at;
+use crate::{Project, Result};
+
+pub const BRIEF_BYTES: usize = 4000;
+const SESSIONS: usize = 3;
+const CHANGES: usize = 5;
+const PAGES: usize = 6;
+/// With no session to measure from, a teammate's change is news for this long.
+const NEWS_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// A person who asks for the brief starts no refresh, so they get a scan unless one is this recent.
+const SCAN_LASTS: Duration = Duration::from_secs(10);
+/// Copilot writes a turn after its hooks have run.
+const WRITING_LAG: Duration = Duration::from_secs(1);
+
+/// Whom a brief is for.
+#[derive(Clone, Copy)]
+pub enum Reader<'a> {
+    /// A person, or a tool call. Either would rather wait than go without.
+    Patient,
+    /// This session's hook, which a refresh follows.
+    Session(&'a SessionId),
+    /// An MCP client that is starting. It gets what is at hand, in this many bytes.
+    Starting(usize),
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Brief {
+    /// Empty when there is nothing to say.
+    pub text: String,
+    pub branch: Option<String>,
+    pub thread: Option<OpenThread>,
+    /// The latest first.
+    pub sessions: Vec<Recap>,
+    pub changed_by_teammates: Vec<Card>,
+    pub pages: Vec<Card>,
+    pub total_pages: usize,
+    /// The parts that could not be read. Each costs only itself.
+    pub problems: Vec<String>,
+}
+
+impl Brief {
+    /// The ids of the sessions that it quotes.
+    pub(super) fn quoted_sessions(&self) -> Vec<String> {
+        let reported = self.thread.iter().flat_map(|thread| &thread.sessions);
+        reported.chain(self.sessions.iter().map(|recap| &recap.id)).cloned().collect()
+    }
+
+    fn focus(&self) -> Focus {
+        let thread = self.thread.iter().flat_map(|it| it.title.iter().chain(&it.open_items));
+        let sessions = self.sessions.iter().take(1).flat_map(|recap| {
+            [&recap.about]
+                .into_iter()
+                .chain(&recap.files_changed)
+                .chain(recap.turns.iter().rev().map(|turn| &turn.user))
+        });
+        let branch = self.branch.iter().filter(|name| !matches!(name.as_str(), "main" | "master"));
+        Focus::of(branch.chain(sessions).chain(thread).map(String::as_str))
+    }
+
+    fn note<T>(&mut self, part: Result<Option<T>>) -> Option<T> {
+        part.map_err(|error| self.problems.push(error.to_string())).ok()?
+    }
+
+    fn choose_pages(&mut self, Cards { mut candidates, total }: Cards) -> Vec<Candidate> {
+        let last_start = self.sessions.first().map(|recap| recap.started);
+        let is_news = |it: &mut Candidate| {
+            it.card.is_teammates
+                && last_start
+                    .map_or(it.card.updated > Timestamp::now() - NEWS_FOR, |start| it.arrived() >= start)
+        };
+        let mut news: Vec<_> = candidates.extract_if(.., is_news).collect();
+        news.sort_by_key(Candidate::by_news);
+        candidates.extend(news.drain(CHANGES.min(news.len())..));
+        self.focus().rank(&mut candidates);
+        candidates.truncate(PAGES);
+        let cards = |chosen: &[Candidate]| chosen.iter().map(|it| it.card.clone()).collect();
+        (self.changed_by_teammates, self.pages, self.total_pages) = (cards(&news), cards(&candidates), total);
+        [news, candidates].concat()
+    }
+}
+
+impl Project {
+    /// The brief for someone who works in `folder`.
+    pub fn brief(&self, folder: &Path, reader: Reader) -> Result<Brief> {
+        if self.layout.is_paused() {
+            return Ok(Brief::default());
+        }
+        let (patience, bytes, own) = match reader {
+            Reader::Patient => (None, BRIEF_BYTES - "\n".len(), None),
+            Reader::Session(own) => (Some(Duration::from_secs(2)), BRIEF_BYTES - "\n".len(), Some(own)),
+            Reader::Starting(bytes) => (Some(Duration::from_millis(20)), bytes, None),
+        };
+        let (files, deadline) = (self.recall_files()?, Deadline::after(patience));
+        let mut brief =
+            Brief { branch: branch_at(&std::path::absolute(folder).unwrap_or_default()), ..Brief::default() };
+
+        let mut visits =
+            brief.note(Trail::new(&self.layout).visits().map(Some).map_err(Into::into)).unwrap_or_default();
+        visits.retain(|visit| Some(&visit.session) != own);
+        if self.needs_scan(&files, reader, &visits) {
+            brief.note(self.before(Deadline::after(patience.map(|all| all / 2)), Project::scan_for_recall));
+        }
+        let reported = files
+            .shelved(Shelf::Reports)
+            .or_else(|| brief.note(self.before(deadline, Project::make_reported)));
+        let Reported { thread, loose } = reported.unwrap_or_default();
+        brief.thread = thread;
+
+        let mut sessions = self.scanned_sessions(&files, &mut brief, deadline);
+        sessions = self.with_visits(sessions, &visits, brief.branch.as_deref(), SESSIONS + 1);
+        if let Some(loose) = loose.filter(|loose| sessions.iter().all(|recap| recap.id != loose.id)) {
+            sessions.insert(sessions.partition_point(|recap| recap.last_active > loose.last_active), loose);
+        }
+        sessions.retain(|recap| own != Some(&SessionId::new(&recap.id)));
+        brief.sessions = on_branch(sessions, brief.branch.as_deref());
+
+        let shelved = files.shelved(Shelf::Pages).map(|cards| brief.choose_pages(cards));
+        if shelved.is_none_or(|chosen| !chosen.iter().all(Candidate::is_current)) {
+            let focus = brief.focus();
+            let cards = brief.note(self.before(deadline, move |project| project.make_cards(&focus)));
+            brief.choose_pages(cards.unwrap_or_default());
+        }
+        brief.text = words::brief(&brief, bytes);
+        Ok(brief)
+    }
+
+    /// Whether a session may have ended that only an agent's own store shows.
+    fn needs_scan(&self, files: &RecallFiles, reader: Reader, visits: &[Visit]) -> bool {
+        let scanned = files.last_begun(Chore::Scan).unwrap_or(SystemTime::UNIX_EPOCH);
+        let unbuffered =
+            visits.iter().filter(|visit| matches!(visit.agent, Agent::Copilot | Agent::OpenClaw));
+        let aider = FileStamp::of(&self.layout.root().join(AIDER_HISTORY)).map(|stamp| stamp.modified);
+        let has_ended = unbuffered
+            .filter_map(|visit| visit.at.try_into().ok())
+            .chain(aider)
+            .any(|end: SystemTime| end + WRITING_LAG > scanned);
+        match reader {
+            Reader::Patient => has_ended || !scanned.elapsed().is_ok_and(|age| age < SCAN_LASTS),
+            Reader::Session(_) => has_ended,
+            Reader::Starting(_) => false,
+        }
+    }
+
+    fn scanned_sessions(&self, files: &RecallFiles, brief: &mut Brief, deadline: Deadline) -> Vec<Recap> {
+        let shelved = files
+            .shelved(Shelf::Sessions)
+            .or_else(|| brief.note(self.before(deadline, Project::make_recaps)));
+        let Recaps { mut sessions, other_branches } = shelved.unwrap_or_default();
+        if let Some(branch) = brief.branch.clone().filter(|branch| other_branches.contains(branch)) {
+            sessions.retain(|recap| recap.branch.as_ref() != Some(&branch));
+            let own = brief.note(self.before(deadline, move |project| project.recaps(Some(&branch))));
+            sessions.extend(own.unwrap_or_default().sessions);
+        }
+        sessions
+    }
+
+    /// Makes every part again, with the pages chosen for the work in `folder`.
+    pub(super) fn prepare_brief(&self, folder: &Path) -> Result<()> {
+        self.make_reported()?;
+        self.make_cards(&self.brief(folder, Reader::Patient)?.focus()).map(drop)
+    }
+}
+
+/// The latest sessions on the branch. If it has none, the subject of the latest on any.
+fn on_branch(mut sessions: Vec<Recap>, here: Option<&str>) -> Vec<Recap> {
+    if sessions.iter().any(|recap| is_on(recap.branch.as_deref(), here)) {
+        sessions.retain(|recap| is_on(recap.branch.as_deref(), here));
+        sessions.truncate(SESSIONS);
+        return sessions;
+    }
+    sessions
+        .into_iter()
+        .take(1)
+        .map(|recap| Recap { turns: Vec::new(), files_changed: Vec::new(), ..recap })
+        .collect()
+}
