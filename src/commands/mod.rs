@@ -8,6 +8,7 @@ pub mod history;
 pub mod ingest;
 pub mod init;
 pub mod mcp;
+pub mod migrate;
 pub mod pages;
 pub mod recall;
 pub mod remote;

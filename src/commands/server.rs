@@ -11,6 +11,7 @@ use anyhow::{Context as _, Result};
 use ctx_server::{Contents, Database, Email, ListenAddress, Location, Operation, RateLimits, Server};
 use ctx_store::UserDirs;
 
+use super::migrate;
 use crate::output::{self, say};
 
 /// Where the server keeps its data.
@@ -38,7 +39,7 @@ impl Storage {
     }
 
     /// For `ctx admin`, whose user may have forgotten the server's settings.
-    fn open(self) -> Result<Database> {
+    pub fn open(self) -> Result<Database> {
         let location = self.location()?;
         let database = Database::open(&location)?;
         if database.is_new() {
@@ -168,6 +169,10 @@ pub enum Admin {
         #[command(flatten)]
         storage: Storage,
     },
+    /// Write a repo's history as a git repository
+    Export(migrate::Export),
+    /// Take over Contexo's repos and accounts, or one git repository of pages
+    Import(migrate::Import),
 }
 
 impl Admin {
@@ -185,6 +190,8 @@ impl Admin {
                 let location = storage.location()?;
                 say!("Restored {} to {location}", describe(ctx_server::restore(&location, &file, replace)?));
             }
+            Admin::Export(command) => return command.run(),
+            Admin::Import(command) => return command.run(),
         }
         Ok(ExitCode::SUCCESS)
     }

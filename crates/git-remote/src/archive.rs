@@ -40,6 +40,10 @@ impl Archive {
 pub fn read_history(git_dir: &Path, refs: &[&str], variables: &Variables) -> Result<Ledger> {
     let repository = Repository::at(git_dir, variables);
     let tip = refs.iter().find_map(|name| repository.tip(name).transpose()).transpose()?;
+    if tip.is_none() {
+        // A damaged ref looks like none, and would pass for an empty history.
+        repository.run(&["fsck", "--connectivity-only", "--no-dangling"])?;
+    }
     let log = tip.map(|tip| repository.log(None, tip)).transpose()?.unwrap_or_default();
     Ok(Ledger::new(repository, log::parse(&log)?))
 }

@@ -45,9 +45,16 @@ impl Repository {
 
     /// The commit that a ref names, if there is such a ref.
     pub fn tip(&self, name: &str) -> Result<Option<Sha>> {
-        let printed = self.run(&["rev-list", "--ignore-missing", "--max-count=1", name, "--"])?;
-        let digits = String::from_utf8_lossy(printed.trim_ascii());
-        (!digits.is_empty()).then(|| digits.parse().map_err(|_| Error::Unreadable)).transpose()
+        let output =
+            self.git().args(["rev-parse", "--quiet", "--verify", name]).output().map_err(Error::Start)?;
+        match (output.status.success(), output.stderr.is_empty()) {
+            (true, _) => String::from_utf8_lossy(output.stdout.trim_ascii())
+                .parse()
+                .map(Some)
+                .map_err(|_| Error::Unreadable),
+            (false, true) => Ok(None),
+            (false, false) => Err(process::complaint(&output.stderr)),
+        }
     }
 
     /// What [`log::parse`] reads: the line of commits up to `tip`, or its part after `known`.

@@ -98,6 +98,10 @@ pub enum Error {
     NothingToRestore(PagePath),
     #[error("the remote has no such version of {0}; `ctx history` lists its versions")]
     NoSuchVersion(PagePath),
+    #[error(
+        "this server cannot give old versions of {0}; `ctx diff --from SHA` shows what has changed since"
+    )]
+    NoOldVersions(PagePath),
     #[error("{0} has no history on the remote; push it first, or see it with `ctx diff --local`")]
     NoHistory(PagePath),
 

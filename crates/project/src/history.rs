@@ -3,8 +3,8 @@
 use ctx_pages::diff::PageDiff;
 use ctx_pages::{PagePath, ShaPrefix};
 use ctx_store::{PageFiles, Stamp, SyncState, Version};
-use ctx_sync::RemoteError;
 use ctx_sync::wire::{Commit, Diff, Evolution};
+use ctx_sync::{Remote, RemoteError};
 
 use crate::read::PageName;
 use crate::{Error, Project, Result};
@@ -41,9 +41,8 @@ impl Project {
             return Ok((path, rival));
         }
         let commit = remote.history(&path, VERSION_DEPTH)?.into_iter().find(|commit| sha.matches(commit.sha));
-        let (Some(commit), Some(text)) = (commit, remote.version(&path, sha)?) else {
-            return Err(Error::NoSuchVersion(path));
-        };
+        let Some(commit) = commit else { return Err(Error::NoSuchVersion(path)) };
+        let text = old_text(&*remote, &path, sha)?;
         let pushed_by = Some(Stamp { author: commit.author, email: commit.email, time: commit.time });
         Ok((path, Version { sha: commit.sha, text, pushed_by }))
     }
@@ -69,9 +68,7 @@ impl Project {
         let kept = kept.filter(|base| options.from.is_none() && Some(base.sha) == tracked);
         let before = match (kept, &from) {
             (Some(base), _) => base.text,
-            (None, Some(sha)) => {
-                self.remote()?.version(path, sha)?.ok_or_else(|| Error::NoSuchVersion(path.clone()))?
-            }
+            (None, Some(sha)) => old_text(&*self.remote()?, path, sha)?,
             (None, None) => String::new(),
         };
         let after = PageFiles::open(&self.layout)?.read(path)?.map(|page| page.text).unwrap_or_default();
@@ -104,6 +101,19 @@ impl Project {
         }
         if on_remote.is_empty() { found } else { name.find(on_remote.iter()) }
     }
+}
+
+/// The page as of a commit.
+pub(crate) fn old_text(remote: &dyn Remote, path: &PagePath, sha: &ShaPrefix) -> Result<String> {
+    if let Some(text) = remote.version(path, sha)? {
+        return Ok(text);
+    }
+    // Contexo's server lists versions, without hashes, and has no route that gives one.
+    let is_withheld = |commit: &Commit| sha.matches(commit.sha) && commit.hash.is_none() && !commit.removed;
+    Err(match remote.history(path, VERSION_DEPTH)?.iter().any(is_withheld) {
+        true => Error::NoOldVersions(path.clone()),
+        false => Error::NoSuchVersion(path.clone()),
+    })
 }
 
 fn no_history(error: RemoteError, path: PagePath) -> Error {

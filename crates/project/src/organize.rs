@@ -5,6 +5,7 @@ use ctx_pages::{Page, PagePath, ShaPrefix};
 use ctx_store::SyncState;
 use ctx_sync::Replica;
 
+use crate::history::old_text;
 use crate::read::PageName;
 use crate::write::page_path;
 use crate::{Error, Project, Result};
@@ -85,7 +86,7 @@ impl Project {
             _ => {}
         }
         let text = match (to, engine.base_text(&path)?) {
-            (Some(sha), _) => self.remote()?.version(&path, sha)?,
+            (Some(sha), _) => Some(old_text(&*self.remote()?, &path, sha)?),
             (None, Some(base)) => Some(base),
             (None, None) => {
                 let remote = self.remote()?;

@@ -98,3 +98,8 @@ CREATE TABLE events (
     created_at INTEGER NOT NULL,
     PRIMARY KEY (repo, seq)
 ) STRICT, WITHOUT ROWID;
+
+-- Each repo, membership, token and invite key that `ctx admin import` has added, so that it never does so again.
+CREATE TABLE imported (
+    what TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;

@@ -21,6 +21,12 @@ pub struct Email(String);
 #[error("{:?} is not an e-mail address; give one like owner@example.com", clip(.0, 80))]
 pub struct NotAnEmail(String);
 
+impl Email {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl FromStr for Email {
     type Err = NotAnEmail;
 
@@ -88,6 +94,6 @@ pub fn revoke_token(sql: Sql, user: &User, id: &str) -> Result<()> {
     if was_theirs { Ok(()) } else { Err(Refusal::NoSuchTokenId.into()) }
 }
 
-fn read_user(row: &Row) -> RowResult<User> {
+pub fn read_user(row: &Row) -> RowResult<User> {
     Ok(User { id: row.get("id")?, email: row.get("email")?, name: row.get("name")? })
 }

@@ -14,6 +14,12 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Files(#[from] ctx_store::Error),
+    #[error(transparent)]
+    Git(#[from] ctx_git_remote::Error),
+    #[error(transparent)]
+    Import(#[from] crate::import::ImportError),
+    #[error("{} exists and is not an empty folder; choose another", .0.display())]
+    Occupied(PathBuf),
     #[error("cannot open {}: {cause}; check the file, or choose another folder with --data-root", path.display())]
     Open { path: PathBuf, cause: String },
     #[error("cannot use the {database}: {cause}; check that it runs, and check CONTEXO_DATABASE_URL")]

@@ -32,6 +32,12 @@ pub trait Snapshot {
     fn text(&self, path: &PagePath, sha: Sha) -> Result<Option<String>, Self::Error>;
     /// The page, not removed, whose `PagePath::folded` is the same as this path's.
     fn namesake(&self, path: &PagePath) -> Result<Option<PagePath>, Self::Error>;
+
+    /// The commit that wrote the text which `path` had as of `sha`. Contexo's server tells a client that
+    /// an unchanged page is at the head, so only a remote that may hold its history needs to answer.
+    fn version_at(&self, _path: &PagePath, _sha: Sha) -> Result<Option<Sha>, Self::Error> {
+        Ok(None)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -140,6 +146,12 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
         }
         let parent = file.parent_sha.filter(|parent| *parent != Sha::ZERO);
         let current = self.repo.current(&path)?;
+        let parent = match (parent, &current) {
+            (Some(named), Some(current)) if named != current.sha => {
+                self.repo.version_at(&path, named)?.or(parent)
+            }
+            _ => parent,
+        };
         let mut text = Cow::Borrowed(file.content.as_str());
         let mut is_same_page = false;
         if let Some(current) = current.as_ref().filter(|_| !self.request.exact)

@@ -4,5 +4,6 @@ mod accounts;
 mod failures;
 mod history;
 mod merging;
+mod migrating;
 mod organizing;
 mod push;

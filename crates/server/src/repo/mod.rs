@@ -4,6 +4,7 @@
 //! the membership. So no route can forget the check, and a removal takes effect at the next transaction.
 
 mod activity;
+mod archive;
 mod commits;
 mod history;
 mod invites;
@@ -12,6 +13,7 @@ mod prefetched;
 mod pull;
 mod push;
 
+pub use archive::{an_owner, export};
 use ctx_sync::wire::{self, EventDetail, RepoId, Role, User};
 pub use invites::join;
 pub use push::{Push, push, push_each};

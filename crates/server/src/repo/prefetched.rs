@@ -89,6 +89,10 @@ impl Snapshot for Cached<'_> {
         self.0.text(path, sha)
     }
 
+    fn version_at(&self, path: &PagePath, sha: Sha) -> Result<Option<Sha>> {
+        self.0.version_at(path, sha)
+    }
+
     fn namesake(&self, path: &PagePath) -> Result<Option<PagePath>> {
         self.1.names.get(&path.folded()).cloned().map_or_else(|| self.0.namesake(path), Ok)
     }

@@ -2,6 +2,7 @@
 
 use ctx_pages::{ContentHash, PagePath, Sha};
 use ctx_sync::accept::{self, Current, Decision, Snapshot};
+use ctx_sync::history::Line;
 use ctx_sync::wire::{EventDetail, PushReply, PushRequest, RepoId, User};
 
 use super::Repo;
@@ -91,7 +92,7 @@ impl Repo<'_> {
         self.record(Action::Push, EventDetail { paths, count: Some(count), member: None })
     }
 
-    fn add_version(
+    pub(super) fn add_version(
         &self,
         seq: Seq,
         page: &PagePath,
@@ -121,6 +122,12 @@ impl Snapshot for Repo<'_> {
 
     fn has_commit(&self, sha: Sha) -> Result<bool> {
         Ok(self.seq_of(sha)?.is_some())
+    }
+
+    fn version_at(&self, path: &PagePath, sha: Sha) -> Result<Option<Sha>> {
+        let Some(seq) = self.seq_of(sha)? else { return Ok(None) };
+        let last = self.changes_at(&path.to_string(), 0, seq, 1)?.pop();
+        Ok(last.filter(|last| !last.removed).map(|last| last.sha))
     }
 
     fn current(&self, path: &PagePath) -> Result<Option<Current>> {

@@ -92,7 +92,10 @@ impl<R: Replica> Engine<R> {
         }
 
         // Another page may have been renamed to this name. Contexo's history has no hashes, and no renames.
+        // Its sync state has no hashes either, and may name any commit at which the page had our version.
+        let is_plain = |commit: &Commit| !commit.removed && commit.former_path.is_none();
         let is_in_line = whole.iter().all(|commit| commit.hash.is_none())
+            || (!self.state.page_hashes.contains_key(path) && whole.iter().all(is_plain))
             || history.iter().any(|commit| Some(commit.sha) == tracked && commit.former_path.is_none());
         let Some(sha) = tracked.filter(|_| is_descendant && is_in_line) else { return Ok(unrelated) };
         let text = match self.base_text(path)?.or(hints.tracked_text) {
