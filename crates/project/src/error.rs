@@ -51,6 +51,8 @@ pub enum Error {
     CommittedConfig(PathBuf),
     #[error(transparent)]
     GitAddress(#[from] ctx_git_remote::NotAGitAddress),
+    #[error("{0}, or a git remote: a path, an ssh address or a URL that ends in .git")]
+    NotARemote(NotAServerUrl),
     #[error(
         "that needs a team server, and this project syncs through a git remote, where git's own permissions say who may read and push. `ctx log` shows who pushed what"
     )]

@@ -118,7 +118,7 @@ impl Project {
             || (!text.is_empty() && folder.join(text).is_dir());
         if !is_git {
             return Ok(Candidate {
-                address: Address::Server(text.parse()?),
+                address: Address::Server(text.parse().map_err(Error::NotARemote)?),
                 repo: None,
                 is_code_remote: false,
             });

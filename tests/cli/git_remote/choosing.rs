@@ -37,6 +37,7 @@ fn the_codes_own_remote_needs_confirmation_however_it_is_spelled() {
         assert_has(&refusal, "whoever can read the code will be able to read every page");
         assert_has(&refusal, "--yes");
     }
+    assert_has(&person.ctx(&["remote", "set", "orign"]).failed(), "or a git remote");
     assert_has(&person.push().failed(), "server not configured");
     assert_has(&person.ctx(&["remote", "set", ".", "--yes"]).failed(), "own checkout");
 
