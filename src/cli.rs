@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, capture, doctor, export, history, ingest, init, mcp, pages, recall, remote, search,
-    server, sessions, sync, team, threads, wiring,
+    Context, account, anchors, capture, doctor, export, history, ingest, init, mcp, pages, recall, remote,
+    search, server, sessions, sync, team, threads, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -32,6 +32,8 @@ enum Command {
     Pages(pages::Command),
     #[command(flatten)]
     Recall(recall::Command),
+    #[command(flatten)]
+    Anchors(anchors::Command),
     /// Send changed pages to the team
     Push(sync::Push),
     /// Fetch the team's pages, merging them with your edits
@@ -95,6 +97,7 @@ impl Cli {
             Command::Search(command) => command.run(&context),
             Command::Pages(command) => command.run(&context),
             Command::Recall(command) => command.run(&context),
+            Command::Anchors(command) => command.run(&context),
             Command::Push(command) => command.run(&context),
             Command::Pull(command) => command.run(&context),
             Command::History(command) => command.run(&context),

@@ -1,6 +1,7 @@
 //! One module for each group of commands.
 
 pub mod account;
+pub mod anchors;
 pub mod capture;
 pub mod doctor;
 pub mod export;
@@ -41,6 +42,11 @@ impl Context {
         };
         ensure!(root.is_dir(), "--root {} is not a folder", root.display());
         Ok(root.clone())
+    }
+
+    /// [`Context::start`] as an absolute path, from which the user's relative ones start.
+    pub fn folder(&self) -> Result<PathBuf> {
+        Ok(std::path::absolute(self.start()?)?)
     }
 
     pub fn layout(&self) -> Result<Layout> {

@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use ctx_pages::{Edit, PageType, ShaPrefix};
+use ctx_project::anchors::{self, Verdict};
 use ctx_project::describe;
-use ctx_project::read::{Filter, PageName};
+use ctx_project::read::{Filter, Listed, PageName};
 use ctx_project::status::Standing;
 use ctx_project::write::{Writer, page_path};
 
@@ -25,6 +26,14 @@ impl Name {
     pub fn get(&self) -> PageName {
         PageName::new(&self.slug, self.kind)
     }
+}
+
+/// A page, with the verdict on the code that it cites.
+#[derive(serde::Serialize)]
+struct Judged<T> {
+    #[serde(flatten)]
+    page: T,
+    verdict: Option<Verdict>,
 }
 
 #[derive(clap::Subcommand)]
@@ -97,16 +106,24 @@ impl Command {
             Command::List { kind, tag, format } => {
                 let listing = project.list(&Filter { tag, kind })?;
                 listing.problems.iter().map(describe::problem).for_each(output::warning);
-                let rows = listing.pages.iter().map(|page| {
+                let verdicts = project.verdicts(&context.folder()?)?;
+                let judged = |page: Listed| Judged {
+                    verdict: verdicts.get(&page.info.path).map(|it| it.verdict),
+                    page,
+                };
+                let pages: Vec<_> = listing.pages.into_iter().map(judged).collect();
+                let rows = pages.iter().map(|Judged { page, verdict }| {
                     let status = if page.status == Standing::Synced { "" } else { page.status.name() };
                     [
                         page.info.slug.to_string(),
                         page.info.kind.to_string(),
                         status.to_owned(),
+                        anchors::describe::label(*verdict, page.info.meta.superseded_by.as_deref())
+                            .unwrap_or_default(),
                         page.info.summary.clone(),
                     ]
                 });
-                format.print(&listing.pages, || {
+                format.print(&pages, || {
                     output::table(
                         rows,
                         "No pages. `ctx new SLUG` starts one, and `ctx pull` fetches the team's.",
@@ -119,7 +136,14 @@ impl Command {
                     .problems
                     .iter()
                     .for_each(|problem| output::warning(format_args!("{}: {problem}", shown.info.path)));
-                format.print(&shown, || shown.content.lines().map(str::to_owned).collect())?;
+                let (checked, successor) =
+                    (project.verdict(&context.folder()?, &shown)?, project.successor(&shown.info)?);
+                anchors::describe::cautions(&shown.info, successor.as_ref(), checked.as_ref())
+                    .iter()
+                    .for_each(output::warning);
+                format.print(&Judged { page: &shown, verdict: checked.map(|it| it.verdict) }, || {
+                    shown.content.lines().map(str::to_owned).collect()
+                })?;
             }
             Command::New { slug, kind, tags, private } => {
                 let path = page_path(&slug, kind)?;

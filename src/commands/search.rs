@@ -41,7 +41,16 @@ impl Search {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let Search { query, more, limit, scope, tag, agent, since, format } = self;
         let (query, limit) = ([vec![query], more].concat().join(" "), Some(limit as usize));
-        let search = search::Search { query, limit, scope, tag, agent, since, asker: None };
+        let search = search::Search {
+            query,
+            limit,
+            scope,
+            tag,
+            agent,
+            since,
+            asker: None,
+            folder: Some(context.folder()?),
+        };
         let results = context.project()?.search(&search)?;
         results.warning.iter().for_each(output::warning);
         if format.json {

@@ -15,9 +15,18 @@ SOURCE = "2027-01-04-rounding-reasoning"
 CALLS = [
     (
         "ctx_write_page",
-        {"slug": "rounding", "type": "concept", "body": "Round once.", "tags": ["money"]},
-        "rounding",
+        {
+            "slug": "rounding",
+            "type": "concept",
+            "body": "Round once.",
+            "tags": ["money"],
+            "files": ["src/invoice.py:1-2"],
+        },
+        "It cites src/invoice.py:1-2",
     ),
+    ("ctx_why", {"path": "src/invoice.py", "line": 2}, "Round once."),
+    ("ctx_generate", {}, "no_distill"),
+    ("ctx_migrate", {}, "Nothing to migrate"),
     ("ctx_read", {"slug": "rounding"}, "Round once."),
     ("ctx_capture_session", {}, "How do we round?"),
     ("ctx_push", {}, "<PUSH_PAUSED"),

@@ -1,5 +1,6 @@
 //! Each promise to users, checked through the real binary in a scratch home.
 
+mod anchors;
 mod capture;
 mod conformance;
 mod example;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use ctx_pages::text::{clip, one_line};
-use ctx_pages::{PagePath, PageType, ShaPrefix};
+use ctx_pages::{Page, PagePath, PageType, ShaPrefix};
+use ctx_project::anchors;
 use ctx_project::describe;
 use ctx_project::read::{Filter, Listed, PageName};
 use ctx_project::status::Standing;
@@ -15,6 +16,7 @@ use crate::quote::{self, QUOTED_BYTES};
 
 /// Leaves room for the index's own words within its 10,240 bytes.
 const INDEX_BYTES: usize = 9_400;
+const MOST_CAUTIONS: usize = 8;
 
 pub fn page(call: &Call, name: &PageName, offset: usize) -> Result<String> {
     let shown = call.project.read(name)?;
@@ -37,8 +39,18 @@ pub fn page(call: &Call, name: &PageName, offset: usize) -> Result<String> {
     }
     let notice = if offset == 0 { call.drift(&shown).map(|drift| drift_notice(path, &drift)) } else { None };
     let mut parts = Vec::from_iter(notice);
+    if offset == 0 {
+        let checked = call.project.verdict(&call.folder, &shown)?;
+        attributes.extend(checked.as_ref().map(|checked| ("code", checked.verdict.name().to_owned())));
+        let successor = call.project.successor(&shown.info)?;
+        let cautions = anchors::describe::cautions(&shown.info, successor.as_ref(), checked.as_ref());
+        parts.extend(
+            cautions.iter().take(MOST_CAUTIONS).map(|it| format!("Note on this page: {}", quote::inline(it))),
+        );
+    }
     // A person's own file may hold a secret, and what an agent reads goes to its model.
-    let text = ctx_redact::redact(&shown.content);
+    let text = Page::parse(&shown.content).without_fingerprints();
+    let text = ctx_redact::redact(text.as_deref().unwrap_or(&shown.content));
     call.unread(path, |unread| unread.expect(None, &text));
     parts.push(excerpt(call, path, None, &attributes, &text, offset, QUOTED_BYTES)?);
     parts.extend(
@@ -102,11 +114,18 @@ pub fn read_on(path: &PagePath, version: Option<String>, offset: usize) -> Strin
     )
 }
 
-/// One line for each page, by type and newest first, from entry `offset` on.
+/// One line for each page, by type and newest first but doubtful ones last, from entry `offset` on.
 pub fn index(call: &Call, filter: &Filter, offset: usize) -> Result<String> {
     let listing = call.project.list(filter)?;
     let mut pages = listing.pages;
-    pages.sort_by_key(|page| (page.info.kind, std::cmp::Reverse(page.info.meta.updated)));
+    let verdicts = call.project.verdicts(&call.folder)?;
+    let label = |page: &Listed| {
+        let verdict = verdicts.get(&page.info.path).map(|checked| checked.verdict);
+        anchors::describe::label(verdict, page.info.meta.superseded_by.as_deref())
+    };
+    pages.sort_by_cached_key(|page| {
+        (page.info.kind, label(page).is_some(), std::cmp::Reverse(page.info.meta.updated))
+    });
     if pages.is_empty() {
         return Ok(
             "No pages here match. ctx_pull fetches the team's, and ctx_write_page writes one.".to_owned()
@@ -116,7 +135,7 @@ pub fn index(call: &Call, filter: &Filter, offset: usize) -> Result<String> {
     let (mut spent, mut end, mut kind) = (0, offset, None);
     for page in pages.iter().skip(offset) {
         let heading = (kind != Some(page.info.kind)).then(|| format!("## {}\n", heading(page.info.kind)));
-        let line = heading.unwrap_or_default() + &entry(call, page);
+        let line = heading.unwrap_or_default() + &entry(call, page, label(page));
         spent += quote::size(&line) + 2;
         if spent > INDEX_BYTES {
             break;
@@ -150,7 +169,8 @@ fn heading(kind: PageType) -> &'static str {
     }
 }
 
-fn entry(call: &Call, Listed { info, status }: &Listed) -> String {
+fn entry(call: &Call, Listed { info, status }: &Listed, label: Option<String>) -> String {
+    let label = label.map(|label| format!(" [{label}]")).unwrap_or_default();
     let pushed = call.project.pushed_by(&info.path).filter(|_| *status == Standing::Synced);
     let origin = match (pushed, status) {
         (Some(stamp), _) => {
@@ -164,7 +184,8 @@ fn entry(call: &Call, Listed { info, status }: &Listed) -> String {
     } else {
         format!(" | tags: {}", clip(&info.meta.tags.join(", "), 120))
     };
-    ctx_redact::redact(&one_line(&format!("- {}: {}{tags} | {origin}", info.slug, info.summary))).into_owned()
+    ctx_redact::redact(&one_line(&format!("- {}{label}: {}{tags} | {origin}", info.slug, info.summary)))
+        .into_owned()
 }
 
 /// Each tag with its pages, the most used first.

@@ -1,11 +1,11 @@
-//! Mends the links to a page that has been renamed.
+//! Finds the links between pages, and mends those to a page that has been renamed.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use crate::frontmatter::Document;
-use crate::{PagePath, PageType, Slug};
+use crate::{Meta, Page, PagePath, PageType, Slug};
 
 pub struct Rename<'a> {
     pub from: &'a PagePath,
@@ -66,22 +66,81 @@ impl Rename<'_> {
 
     /// The link with the new slug in it, if it led to the renamed page.
     fn retarget(&self, kind: PageType, link: &str) -> Option<String> {
-        let (target, fragment) = link.split_at(link.find('#').unwrap_or(link.len()));
-        let (folder, name) = target.split_at(target.rfind('/').map_or(0, |slash| slash + 1));
-        let (name, extension) = name.split_at(name.strip_suffix(".md").unwrap_or(name).len());
-        if Slug::from_title(&name.replace("%20", " ")).ok()?.folded() != self.from.slug.folded() {
-            return None;
-        }
-        let own_folder = self.from.kind.folder();
-        let leads_here = match folder.trim_start_matches(['.', '/']).trim_end_matches('/') {
-            "" if extension.is_empty() => self.is_slug_unique,
+        let link = Link::parse(link)?;
+        let is_certain = match link.folder() {
+            "" if link.extension.is_empty() => self.is_slug_unique,
             "" => self.is_slug_unique || kind == self.from.kind,
-            "ctx://wiki" => self.is_slug_unique && self.from.kind != PageType::Source,
-            "ctx://raw" => self.from.kind == PageType::Source,
-            other => own_folder.ends_with(other.trim_start_matches("contexo/")) && other.len() > "wiki".len(),
+            "ctx://wiki" => self.is_slug_unique,
+            _ => true,
         };
-        leads_here.then(|| format!("{folder}{}{extension}{fragment}", self.to))
+        let Link { prefix, extension, fragment, .. } = link;
+        (is_certain && link.may_lead_to(self.from))
+            .then(|| format!("{prefix}{}{extension}{fragment}", self.to))
     }
+}
+
+/// A link's target, cut around the page's name.
+pub struct Link<'a> {
+    prefix: &'a str,
+    pub slug: Slug,
+    extension: &'a str,
+    fragment: &'a str,
+}
+
+impl<'a> Link<'a> {
+    /// `None` if `link` cannot lead to a page, as with an address on the web.
+    pub fn parse(link: &'a str) -> Option<Link<'a>> {
+        let (target, fragment) = link.split_at(link.find('#').unwrap_or(link.len()));
+        let (prefix, name) = target.split_at(target.rfind('/').map_or(0, |slash| slash + 1));
+        let (name, extension) = name.split_at(name.strip_suffix(".md").unwrap_or(name).len());
+        let link =
+            Link { prefix, slug: Slug::from_title(&name.replace("%20", " ")).ok()?, extension, fragment };
+        PageType::ALL.into_iter().any(|kind| link.admits(kind)).then_some(link)
+    }
+
+    pub fn may_lead_to(&self, page: &PagePath) -> bool {
+        self.admits(page.kind) && self.slug.folded() == page.slug.folded()
+    }
+
+    fn folder(&self) -> &str {
+        self.prefix.trim_start_matches(['.', '/']).trim_end_matches('/')
+    }
+
+    fn admits(&self, kind: PageType) -> bool {
+        match self.folder() {
+            "" => true,
+            "ctx://wiki" => kind != PageType::Source,
+            "ctx://raw" => kind == PageType::Source,
+            other => {
+                kind.folder().ends_with(other.trim_start_matches("contexo/")) && other.len() > "wiki".len()
+            }
+        }
+    }
+}
+
+/// What a page's frontmatter and body link to, where that is meant to be another page.
+pub fn targets(page: &Page) -> Vec<String> {
+    let Meta { related, sources, superseded_by, .. } = page.meta();
+    let is_page = |target: &str| {
+        // `../README.md` is a file of the project.
+        Link::parse(target).is_some_and(|link| {
+            let is_in_store = !link.folder().is_empty() || !target.starts_with("..");
+            target.starts_with("ctx://") || (is_in_store && !link.extension.is_empty())
+        })
+    };
+    let in_body = Parser::new_ext(page.body(), Options::ENABLE_WIKILINKS).filter_map(|event| match event {
+        Event::Start(Tag::Link { link_type, dest_url, .. }) => {
+            (matches!(link_type, LinkType::WikiLink { .. }) || is_page(&dest_url))
+                .then(|| dest_url.to_string())
+        }
+        _ => None,
+    });
+    let mut targets: Vec<_> =
+        related.into_iter().chain(sources).chain(superseded_by).chain(in_body).collect();
+    targets.retain(|target| Link::parse(target).is_some());
+    targets.sort();
+    targets.dedup();
+    targets
 }
 
 #[cfg(test)]

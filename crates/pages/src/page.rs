@@ -251,6 +251,13 @@ impl Page {
         }
     }
 
+    /// The page without the hashes that no reader has a use for, if it has any.
+    pub fn without_fingerprints(mut self) -> Option<String> {
+        self.document.get("fingerprints")?;
+        self.document.entries.retain(|entry| entry.key.as_deref() != Some("fingerprints"));
+        Some(self.render())
+    }
+
     /// Identifies what a writer put in the page, leaving out the keys that a push fills in.
     pub fn substance(&self) -> ContentHash {
         let mut document = self.document.clone();

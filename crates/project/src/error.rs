@@ -107,6 +107,19 @@ pub enum Error {
     #[error("{0} has no history on the remote; push it first, or see it with `ctx diff --local`")]
     NoHistory(PagePath),
 
+    #[error("nothing was written:\n{}", .0.join("\n"))]
+    Citations(Vec<String>),
+    #[error("cannot look up {0:?}: {1}")]
+    NoPlace(String, ctx_anchors::BadCitation),
+    #[error("{0} cites no code; name some, as in `ctx cite {slug} src/net.py:31-35`", slug = .0.slug)]
+    CitesNothing(PagePath),
+    #[error("a page cannot supersede itself, directly or through others; name the page that replaces it")]
+    SupersedesItself,
+    #[error(
+        "git finds no commit that {0:?} has in common with this checkout; check the name, or fetch its history (in CI, with `fetch-depth: 0`)"
+    )]
+    NoBase(String),
+
     #[error("nothing was exported, because its {part} part could not be read: {cause}")]
     Export { part: &'static str, cause: String },
     #[error("{} is a link, and an export is never written through one; remove it, or use --stdout", .0.display())]

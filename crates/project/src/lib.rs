@@ -1,6 +1,7 @@
 //! The use cases of ctx. Each is written once and returns data; the command line and MCP print it.
 
 pub mod account;
+pub mod anchors;
 pub mod capture;
 pub mod catalog;
 pub mod contract;

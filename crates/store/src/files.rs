@@ -49,6 +49,11 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace().during("write", path)
 }
 
+/// Replaces a file that can be made again, atomically but without waiting for the disk.
+pub fn write_cache(path: &Path, bytes: &[u8]) -> Result<()> {
+    stage(path, bytes).and_then(|staged| Ok(staged.persist(path)?)).map(drop).during("write", path)
+}
+
 /// Makes a file in `folder` and takes it away again.
 pub fn check_writable(folder: &Path) -> Result<()> {
     tempfile::tempfile_in(folder).map(drop).during("write in", folder)

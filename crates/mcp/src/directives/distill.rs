@@ -1,5 +1,6 @@
 //! Asks an agent to write down its reasoning.
 
+use ctx_project::anchors::Citation;
 use ctx_project::distill::{Material, Pause};
 
 use super::buffer;
@@ -28,7 +29,7 @@ TEMPLATE (keep this order, and leave out a section that has nothing in it):
 
 IMPORTANT: redact any API keys, tokens, passwords or PII. Teammates will read this page.";
 
-pub fn push_paused(pause: &Pause) -> String {
+pub fn push_paused(pause: &Pause, edited: &[Citation]) -> String {
     let Pause { suggested_slug: slug, material, .. } = pause;
     let tags = quote::defuse(
         &serde_json::Value::from(
@@ -55,7 +56,7 @@ STEP 1 — call ctx_write_page with:
   tags:              {tags}   (those of the pages in this batch)
   reasoning_summary: the gist, on one line of at most 100 characters
   body:              the TEMPLATE below, filled in from the BUFFER and from the current turn, which it may lack
-
+{}
 {TEMPLATE}
 
 STEP 2 — entity coverage: each system, service, library, product or database that the concept and analysis
@@ -78,23 +79,42 @@ PAGES being pushed in this batch:
 {}
 
 </PUSH_PAUSED>",
+        offer(edited),
         listed(&pages, "\n"),
         turns(material),
     )
 }
 
-pub fn capture_session(material: &Material, from_turn: Option<u64>) -> String {
+pub fn capture_session(material: &Material, from_turn: Option<u64>, edited: &[Citation]) -> String {
     match (material, from_turn) {
         (Material::Several(_), _) => turns(material),
         (Material::One(session), Some(first)) => buffer::from_turn(session, first),
         (Material::One(_), None) => format!(
             "To keep this session's reasoning, call ctx_write_page with type \"source\", a slug such as \
              \"{}-TOPIC-reasoning\", a one-line reasoning_summary and a body that follows the template. \
-             To share it, call ctx_push with distill_done: true and source_slug.\n\n{TEMPLATE}\n\n{}",
+             To share it, call ctx_push with distill_done: true and source_slug.\n{}\n{TEMPLATE}\n\n{}",
             jiff::Timestamp::now().strftime("%F"),
+            offer(edited),
             turns(material),
         ),
     }
+}
+
+/// The `files` argument, ready to pass on. Nothing if the session edited nothing.
+fn offer(edited: &[Citation]) -> String {
+    if edited.is_empty() {
+        return String::new();
+    }
+    let places = edited
+        .iter()
+        .map(ToString::to_string)
+        .filter(|place| place.len() <= 120 && ctx_redact::find(place).is_empty());
+    format!(
+        "  files:             {}
+                     (the code that this session edited; keep what the reasoning is about. Also give each concept
+                     or analysis page that has no `files` the lines that carry out its decision.)\n",
+        quote::defuse(&serde_json::Value::from_iter(places).to_string())
+    )
 }
 
 fn turns(material: &Material) -> String {
@@ -111,7 +131,7 @@ fn turns(material: &Material) -> String {
 }
 
 /// As many slugs or paths as fit. They need no defusing, since they hold no sign but `-_./`.
-fn listed(items: &[String], separator: &str) -> String {
+pub(super) fn listed(items: &[String], separator: &str) -> String {
     let mut spent = 0;
     let fitting = items.iter().take_while(|item| {
         spent += item.len() + 2;

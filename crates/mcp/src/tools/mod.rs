@@ -1,5 +1,6 @@
 //! The list of tools.
 
+mod code;
 mod history;
 mod pages;
 mod reports;
@@ -45,6 +46,7 @@ const TOOLS: &[Entry] = &[
     entry::<snapshot::GetContext>(),
     entry::<search::Search>(),
     entry::<pages::Read>(),
+    entry::<code::Why>(),
     entry::<pages::WritePage>(),
     entry::<sync::Status>(),
     entry::<sync::Pull>(),
@@ -53,6 +55,8 @@ const TOOLS: &[Entry] = &[
     entry::<history::History>(),
     entry::<history::Diff>(),
     entry::<history::Evolution>(),
+    entry::<code::Migrate>(),
+    entry::<code::Generate>(),
     entry::<ctx_project::ingest::DirectReport>(),
     entry::<ctx_project::ingest::Payload>(),
     entry::<reports::ContinueThread>(),

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 use ctx_pages::{Edit, Page};
-use ctx_project::Error;
 use ctx_project::read::{Filter, PageName};
 use ctx_project::write::{Writer, page_path};
+use ctx_project::{Error, anchors};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -68,6 +68,10 @@ pub struct WritePage {
     sources: Option<Vec<String>>,
     /// One line for the index
     reasoning_summary: Option<String>,
+    /// The code that it is about, such as src/net.py:31-35. Citing again confirms the page
+    files: Option<Vec<String>>,
+    /// Retires it for the page with this slug
+    superseded_by: Option<String>,
     author: Option<String>,
     agent: Option<String>,
 }
@@ -87,7 +91,7 @@ impl Tool for WritePage {
                 reading::read_on(&path, version, offset)
             );
         }
-        let edit = Edit {
+        let mut edit = Edit {
             body: Some(self.body),
             author: given(self.author),
             agent: given(self.agent),
@@ -95,8 +99,13 @@ impl Tool for WritePage {
             related: self.related,
             tags: self.tags,
             reasoning_summary: self.reasoning_summary,
+            superseded_by: self
+                .superseded_by
+                .map(|name| call.project.superseding(&path, &name))
+                .transpose()?,
             ..Edit::default()
         };
+        let cited = call.project.cite_in(&mut edit, &call.folder, &path, self.files)?;
         let (seen, agent) =
             (call.seen(&path), given(Some(call.client.trim_end_matches("-mcp-client").to_owned())));
         let writer = Writer {
@@ -120,6 +129,7 @@ impl Tool for WritePage {
             Some(changes) if changes.is_empty() => format!("{path} already says that; nothing changed."),
             Some(changes) => format!("Wrote {path} ({}).", quote::inline(&changes.join(", "))),
         }];
+        lines.extend(anchors::describe::cited(&cited).iter().map(|line| quote::defuse(line)));
         if written.kept_unseen {
             lines.push(
                 "The page had changed since you last saw it, and those changes were kept; ctx_read shows it."

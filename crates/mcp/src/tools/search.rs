@@ -52,6 +52,7 @@ impl Search {
             tag: self.tag,
             agent: self.agent,
             since: given(self.since).as_deref().map(search::since).transpose()?,
+            folder: Some(call.folder.clone()),
             asker: match &call.viewer {
                 Viewer::Session(id) => Some(id.clone()),
                 Viewer::Process(_) => None,

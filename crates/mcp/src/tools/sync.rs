@@ -91,7 +91,12 @@ impl Tool for Push {
             session_id: self.session_id,
         };
         let pushed = match call.project.push_as_agent(request, call.distiller())? {
-            Outcome::Paused(pause) => return Ok(directives::push_paused(&pause)),
+            Outcome::Paused(pause) => {
+                return Ok(directives::push_paused(
+                    &pause,
+                    &call.project.edited_in(&call.folder, &pause.material),
+                ));
+            }
             Outcome::Sent(pushed) => pushed,
         };
         let mut lines = [describe::pushed(&pushed), describe::left_behind(&pushed)].concat();
@@ -124,7 +129,11 @@ impl Tool for CaptureSession {
 
     fn run(self, call: &Call) -> Result<String> {
         Ok(match call.project.capture_session(self.session_id.as_deref(), call.distiller())? {
-            Some(material) => directives::capture_session(&material, self.from_turn),
+            Some(material) => directives::capture_session(
+                &material,
+                self.from_turn,
+                &call.project.edited_in(&call.folder, &material),
+            ),
             None => "No recent capture buffer: no turn of the last 24 hours is left to distil. \
                 `ctx sessions list` shows the sessions that ctx knows, and session_id opens an older one."
                 .to_owned(),

@@ -10,12 +10,12 @@ use std::ops::Range;
 use gix_imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Hunk {
+pub struct Hunk {
     pub before: Range<usize>,
     pub after: Range<usize>,
 }
 
-pub(crate) fn between<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<Hunk> {
+pub fn between<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<Hunk> {
     let interner = Interner::new(before.len() + after.len());
     let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner };
     input.update_before(before.iter());

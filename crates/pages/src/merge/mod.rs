@@ -10,7 +10,7 @@ mod body;
 mod draft;
 mod edits;
 mod endings;
-pub(crate) mod hunks;
+pub mod hunks;
 mod keys;
 mod lists;
 mod markers;

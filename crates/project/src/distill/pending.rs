@@ -2,7 +2,7 @@
 //!
 //! They come from a session's buffer. A parsed session stands in where hooks missed turns or never ran.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
 
 use ctx_agents::Agent;
@@ -34,6 +34,10 @@ pub struct Session {
     pub id: SessionId,
     pub modified: SystemTime,
     pub records: Vec<Record>,
+    /// When the first pending turn began, if a parser saw it.
+    pub(crate) began: Option<Timestamp>,
+    /// What the pending turns wrote, if a parser saw them.
+    pub(crate) files_written: Option<BTreeSet<String>>,
     pub(super) reach: Reach,
     parsed: Option<Box<ParsedSession>>,
     /// Whether its latest parsed turn calls one of our tools.
@@ -67,6 +71,8 @@ impl Session {
             id,
             modified,
             records,
+            began: None,
+            files_written: None,
             reach: Reach { through_turn, through_parsed: 0 },
             parsed: None,
             uses_ctx: false,
@@ -200,6 +206,9 @@ impl Project {
             undistilled.binary_search(&turn.number).is_ok()
                 && turn.turn.started.is_none_or(|time| Some(time) > archived)
         });
+
+        session.began = turns.first().and_then(|turn| turn.turn.started);
+        session.files_written = Some(turns.iter().flat_map(|turn| turn.turn.files_written.clone()).collect());
 
         // The turn in progress is in no buffer yet.
         if !session.has_turns() || turns.len() > session.turns().count() + 1 {

@@ -50,10 +50,16 @@ impl Project {
         match &ask.cue {
             Cue::Compaction => offer(Ok(vec![Given::new(Kind::Compaction, String::new())])),
             Cue::Prompt(Some(prompt)) if ask.subagent.is_none() => {
-                offer(self.given_pointers(prompt, ask.session.as_deref()).map(|(pointers, is_behind)| {
-                    answer.refresh.get_or_insert(if is_behind { Refresh::Behind } else { Refresh::Routine });
-                    pointers
-                }));
+                offer(self.given_pointers(folder, prompt, ask.session.as_deref()).map(
+                    |(pointers, is_behind)| {
+                        answer.refresh.get_or_insert(if is_behind {
+                            Refresh::Behind
+                        } else {
+                            Refresh::Routine
+                        });
+                        pointers
+                    },
+                ));
             }
             _ => {}
         }

@@ -12,12 +12,17 @@ const POINTER_BYTES: usize = 640;
 
 impl Project {
     /// A pointer for each match, and whether the index was too far behind to show them all.
-    pub(super) fn given_pointers(&self, prompt: &str, asker: Option<&str>) -> Result<(Vec<Given>, bool)> {
+    pub(super) fn given_pointers(
+        &self,
+        folder: &std::path::Path,
+        prompt: &str,
+        asker: Option<&str>,
+    ) -> Result<(Vec<Given>, bool)> {
         // The handoff that came with such a prompt says it all.
         if prompt.starts_with(REQUEST) {
             return Ok((Vec::new(), false));
         }
-        let Pointers { hits, is_behind } = self.pointers(prompt, asker)?;
+        let Pointers { hits, is_behind } = self.pointers(folder, prompt, asker)?;
         Ok((hits.iter().map(pointer).collect(), is_behind))
     }
 }

@@ -8,6 +8,7 @@ use ctx_store::index::{Index, Located};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::Standing;
 use super::sessions::{Card as SessionCard, Part};
 use crate::catalog::{self, Card};
 use crate::{Project, Result};
@@ -39,6 +40,8 @@ pub enum Found {
         path: PagePath,
         tags: Vec<String>,
         state: State,
+        #[serde(flatten)]
+        standing: Standing,
     },
     Session {
         /// The matching turn. A title or a digest has none.
@@ -69,12 +72,14 @@ impl Hit {
         let (who, day) = (&self.who, self.time.strftime("%F"));
         let with = self.agent.as_ref().map(|agent| format!(" with {agent}")).unwrap_or_default();
         match self.found {
-            Found::Page { kind, state, .. } => match state {
-                State::Pushed => format!("{kind} page, pushed by {who}{with}, {day}"),
-                State::Edited => format!("{kind} page, pushed by {who} and edited here, {day}"),
-                State::Local if who.is_empty() => format!("{kind} page, written here{with}, {day}"),
-                State::Local => format!("{kind} page, written here by {who}{with}, {day}"),
-            },
+            Found::Page { kind, state, ref standing, .. } => {
+                (match state {
+                    State::Pushed => format!("{kind} page, pushed by {who}{with}, {day}"),
+                    State::Edited => format!("{kind} page, pushed by {who} and edited here, {day}"),
+                    State::Local if who.is_empty() => format!("{kind} page, written here{with}, {day}"),
+                    State::Local => format!("{kind} page, written here by {who}{with}, {day}"),
+                }) + &standing.words()
+            }
             Found::Session { turn: Some(turn), is_reported: false, .. } => {
                 format!("session{with}, turn {turn} ({who}), {day}")
             }
@@ -93,7 +98,7 @@ pub(super) struct Presenter<'a> {
 
 impl Presenter<'_> {
     /// `None` if the page has changed since it was indexed.
-    pub fn page(&self, ranked: &Ranked, card: Card) -> Result<Option<Hit>> {
+    pub fn page(&self, ranked: &Ranked, card: Card, standing: Standing) -> Result<Option<Hit>> {
         let Located { place, .. } = self.index.locate(ranked)?;
         let file = self.project.layout.store().join(&card.file);
         let (hash, page) = catalog::read_redacted(&file);
@@ -102,7 +107,11 @@ impl Presenter<'_> {
         }
         let [_, body] = catalog::entries(&card, &page);
         // When the page's name matches best, the start of its body says more than the name again.
-        let (text, offset) = if place.entry == body.number { (place.text, place.offset) } else { (0, 0) };
+        let (text, offset) = if place.entry == body.number && standing.supersedes.is_none() {
+            (place.text, place.offset)
+        } else {
+            (0, 0)
+        };
         let text = body.texts.get(text as usize).filter(|text| !text.trim().is_empty());
         let (snippet, marks) = self.snippet.cut(text.map_or(&card.summary, |text| text), offset as usize);
 
@@ -121,7 +130,7 @@ impl Presenter<'_> {
         let Card { path, summary, meta, time, .. } = card;
         Ok(Some(Hit {
             id: path.slug.to_string(),
-            found: Found::Page { kind: path.kind, path, tags: meta.tags, state },
+            found: Found::Page { kind: path.kind, path, tags: meta.tags, state, standing },
             title: summary,
             snippet,
             marks,

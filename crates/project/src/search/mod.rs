@@ -3,7 +3,9 @@
 mod hit;
 mod pointers;
 mod sessions;
+mod standing;
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use ctx_agents::Agent;
@@ -21,6 +23,8 @@ use crate::{Error, Project, Result};
 use hit::Presenter;
 pub use hit::{Found, Hit, State};
 pub use pointers::Pointers;
+pub use standing::Standing;
+use standing::Standings;
 
 pub const DEFAULT_LIMIT: usize = 10;
 /// A source page holds the reasoning behind the pages that state a conclusion, so those come first.
@@ -61,6 +65,8 @@ pub struct Search {
     pub since: Option<Timestamp>,
     /// The id of the session that asks.
     pub asker: Option<String>,
+    /// Where the asker works, which decides the verdicts. The default is the main checkout.
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -74,7 +80,7 @@ pub struct Results {
 }
 
 enum Candidate {
-    Page(Box<Card>),
+    Page(Box<Card>, Standing),
     Session(sessions::Card),
 }
 
@@ -161,6 +167,7 @@ impl Project {
         }
         // Weights only lower a score, so the walk ends when no later hit could get in.
         let mut best = Vec::<(Ranked, Candidate)>::new();
+        let standings = Standings::new(self, search.folder.as_deref());
         for &ranked in &ranking.hits {
             if limit
                 .checked_sub(1)
@@ -168,8 +175,12 @@ impl Project {
             {
                 break;
             }
-            let Some(candidate) = Candidate::of(index, &ranked)? else { continue };
+            let Some(candidate) = Candidate::of(index, &ranked, |card| standings.of(card))? else { continue };
             let score = ranked.score * candidate.weight(search.asker.as_deref());
+            // A successor may also match by itself, or for several retired pages.
+            if best.iter().any(|(_, other)| other.is_same_page(&candidate)) {
+                continue;
+            }
             let mut weighed = ranked;
             weighed.score = score;
             best.insert(best.partition_point(|other| other.0.score >= score), (weighed, candidate));
@@ -213,17 +224,31 @@ impl Search {
 }
 
 impl Candidate {
-    fn of(index: &Index, ranked: &Ranked) -> Result<Option<Candidate>> {
+    fn of(
+        index: &Index,
+        ranked: &Ranked,
+        stand: impl Fn(Card) -> (Card, Standing),
+    ) -> Result<Option<Candidate>> {
         Ok(match ranked.is_page {
-            true => index.card(ranked.document)?.map(Candidate::Page),
+            true => index
+                .card(ranked.document)?
+                .map(stand)
+                .map(|(card, standing)| Candidate::Page(Box::new(card), standing)),
             false => index.card(ranked.document)?.map(Candidate::Session),
         })
+    }
+
+    fn is_same_page(&self, other: &Candidate) -> bool {
+        matches!((self, other), (Candidate::Page(own, _), Candidate::Page(other, _)) if own.path == other.path)
     }
 
     /// At most 1.
     fn weight(&self, asker: Option<&str>) -> f32 {
         match self {
-            Candidate::Page(card) if card.path.kind == PageType::Source => SOURCE_PAGE,
+            Candidate::Page(card, standing) if card.path.kind == PageType::Source => {
+                SOURCE_PAGE * standing.weight()
+            }
+            Candidate::Page(_, standing) => standing.weight(),
             Candidate::Session(card) if Some(card.id.as_str()) == asker => OWN_SESSION,
             _ => 1.0,
         }
@@ -231,7 +256,7 @@ impl Candidate {
 
     fn present(self, presenter: &Presenter, ranked: &Ranked) -> Result<Option<Hit>> {
         match self {
-            Candidate::Page(card) => presenter.page(ranked, *card),
+            Candidate::Page(card, standing) => presenter.page(ranked, *card, standing),
             Candidate::Session(card) => presenter.session(ranked, card),
         }
     }

@@ -1,11 +1,14 @@
 //! The page or past session that a prompt plainly matches. An agent waits for this on every turn.
 
+use std::path::Path;
+
 use ctx_search::{MAX_QUERY_BYTES, Query, rank};
 use ctx_store::index::Index;
 
+use super::Standing;
 use super::hit::Presenter;
 use super::{Candidate, Hit};
-use crate::catalog::Pace;
+use crate::catalog::{Card, Pace};
 use crate::{Project, Result};
 
 /// A plain match is among the first few hits, or it is not plain.
@@ -21,7 +24,7 @@ pub struct Pointers {
 
 impl Project {
     /// Reads no transcript, and waits for no other process. `asker` is the id of the session that got the prompt.
-    pub fn pointers(&self, prompt: &str, asker: Option<&str>) -> Result<Pointers> {
+    pub fn pointers(&self, folder: &Path, prompt: &str, asker: Option<&str>) -> Result<Pointers> {
         let query = Query::literal(&prompt[..prompt.floor_char_boundary(MAX_QUERY_BYTES)]);
         if !query.could_be_plain() {
             return Ok(Pointers::default());
@@ -30,21 +33,37 @@ impl Project {
             return Ok(Pointers { hits: Vec::new(), is_behind: true });
         };
         let indexed = [self.index_pages(&index, Pace::Hurried), self.index_sessions(&index, Pace::Hurried)];
-        let hits = index.read(|| self.plain_matches(&index, &query, asker));
+        let hits = index.read(|| self.plain_matches(folder, &index, &query, asker));
         let is_behind = hits.is_err() || !indexed.into_iter().all(|is_current| is_current.unwrap_or(false));
         Ok(Pointers { hits: hits.unwrap_or_default(), is_behind })
     }
 
-    fn plain_matches(&self, index: &Index, query: &Query, asker: Option<&str>) -> Result<Vec<Hit>> {
+    fn plain_matches(
+        &self,
+        folder: &Path,
+        index: &Index,
+        query: &Query,
+        asker: Option<&str>,
+    ) -> Result<Vec<Hit>> {
         let ranking = rank(index, query)?;
         let presenter = Presenter { project: self, index, snippet: &ranking.snippet };
         let mut best: [Option<Hit>; 2] = [None, None];
         for ranked in ranking.hits.iter().take(CANDIDATES).filter(|hit| ranking.evidence.is_plain(hit)) {
-            let Some(candidate) = Candidate::of(index, ranked)? else { continue };
+            // There is no time to judge code here, so the last verdict stands.
+            let stand = |card: Card| {
+                let verdict = (!card.meta.files.is_empty())
+                    .then(|| self.cached_doubts(folder).remove(&card.path))
+                    .flatten();
+                (card, Standing { verdict, ..Standing::default() })
+            };
+            let Some(candidate) = Candidate::of(index, ranked, stand)? else { continue };
+            if matches!(&candidate, Candidate::Page(card, _) if card.meta.superseded_by.is_some()) {
+                continue;
+            }
             let (mut weighed, slot) = (*ranked, &mut best[usize::from(!ranked.is_page)]);
             weighed.score *= candidate.weight(None);
             let is_own = matches!(&candidate, Candidate::Session(card) if Some(card.id.as_str()) == asker);
-            let is_private = matches!(&candidate, Candidate::Page(card) if card.meta.private);
+            let is_private = matches!(&candidate, Candidate::Page(card, _) if card.meta.private);
             if !is_own && !is_private && slot.as_ref().is_none_or(|known| known.score < weighed.score) {
                 *slot = candidate.present(&presenter, &weighed)?.or(slot.take());
             }

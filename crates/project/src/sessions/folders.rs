@@ -9,7 +9,7 @@ use ctx_store::{Checkout, STORE_FOLDER};
 use crate::Project;
 
 impl Project {
-    pub(super) fn session_search(&self) -> Search {
+    pub(crate) fn session_search(&self) -> Search {
         let root = self.layout.root();
         let mut roots = vec![root.to_owned()];
         if let Some(checkout) =

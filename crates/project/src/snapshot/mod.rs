@@ -6,7 +6,7 @@
 mod budget;
 mod fit;
 mod ignores;
-mod names;
+pub(crate) mod names;
 mod rank;
 mod recent;
 mod repository;

@@ -27,7 +27,7 @@ const DOCUMENT_EXTENSIONS: &str = "md markdown txt rst org";
 /// Every document in these is a plan.
 pub const PLAN_FOLDERS: [&str; 3] = ["plans", "docs/plans", "docs/superpowers/plans"];
 
-fn lists(words: &str, word: &str) -> bool {
+pub fn lists(words: &str, word: &str) -> bool {
     words.split(' ').any(|listed| listed == word)
 }
 

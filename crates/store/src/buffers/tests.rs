@@ -36,7 +36,11 @@ impl Project {
     }
 
     fn turns_in(&self, name: &str) -> Vec<u64> {
-        lines::read_all(&self.buffers.folder.join(name)).unwrap().iter().map(|record| record.turn).collect()
+        lines::read_all::<Record>(&self.buffers.folder.join(name))
+            .unwrap()
+            .iter()
+            .map(|record| record.turn)
+            .collect()
     }
 }
 

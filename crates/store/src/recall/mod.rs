@@ -72,6 +72,11 @@ impl RecallFiles {
         file.and_then(|file| file.set_modified(at)).during("write", &path)
     }
 
+    /// Where the verdicts of one working tree are kept.
+    pub fn ledger_file(&self, worktree: u64) -> PathBuf {
+        self.folder.join(format!("anchors-{worktree:016x}.jsonl"))
+    }
+
     fn chore_file(&self, chore: Chore) -> PathBuf {
         self.folder.join(match chore {
             Chore::Scan => "scanned",

@@ -27,7 +27,7 @@ pub enum Shelf {
 }
 
 /// Changes whenever a file is written, or a folder gains or loses one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileStamp {
     pub modified: SystemTime,
     length: u64,

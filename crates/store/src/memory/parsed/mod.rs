@@ -13,7 +13,7 @@ use rusqlite::{Params, Row, TransactionBehavior};
 use super::{Memory, unreadable};
 use crate::recall::Shelf;
 use crate::{Error, Result};
-pub use read::{ParsedSession, StoredTurn};
+pub use read::{ParsedSession, StoredTurn, Touch};
 pub use sources::SourceState;
 
 /// Times are in microseconds. A turn's revision is its session's when it was written. Its text comes last, so that what counts and sorts turns never reads it.
@@ -32,6 +32,14 @@ pub(super) const TABLES: &str = "
         PRIMARY KEY (session, position)
     ) STRICT;
     CREATE INDEX parsed_by_key ON parsed_turns (key, session);
+    CREATE TABLE touched_files (
+        session INTEGER NOT NULL, position INTEGER NOT NULL, file TEXT NOT NULL, is_written INTEGER NOT NULL,
+        PRIMARY KEY (session, position, file)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX touched_by_file ON touched_files (file, is_written);
+    CREATE TRIGGER forget_touched AFTER DELETE ON parsed_turns BEGIN
+        DELETE FROM touched_files WHERE session = old.session AND position = old.position;
+    END;
     CREATE TABLE turn_tombstones (key BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
     CREATE TABLE removed_sessions (id TEXT PRIMARY KEY, latest_number INTEGER NOT NULL) STRICT;
     CREATE TABLE scanned_sources (

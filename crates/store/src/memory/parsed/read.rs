@@ -40,6 +40,13 @@ pub struct StoredTurn {
     pub turn: Turn,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Touch {
+    pub session: SessionNumber,
+    pub turn: usize,
+    pub is_written: bool,
+}
+
 /// Of the sessions that hold a turn, the one in which it was said.
 const ORIGIN: &str = "
     SELECT nullif(number, turn.session) FROM parsed_turns AS other JOIN parsed_sessions ON number = other.session
@@ -111,6 +118,24 @@ impl Parsed<'_> {
         let select = "SELECT position + 1 FROM parsed_turns AS turn WHERE session = ?
             AND NOT EXISTS (SELECT 1 FROM parsed_turns WHERE key = turn.key AND is_distilled) ORDER BY position";
         self.rows(select, [session.0], |row| count_in(row, 0))
+    }
+
+    /// For each session that read or wrote `file` or anything below it, the turn that did so last. Writing outranks reading.
+    pub fn touching(&self, file: &str) -> Result<Vec<Touch>> {
+        // `0` is the character after `/`.
+        let select = "SELECT session, position + 1, is_written, max(is_written * 1000000000 + position) FROM touched_files
+            WHERE file = ?1 OR (file > ?1 || '/' AND file < ?1 || '0') GROUP BY session";
+        self.rows(select, [file], |row| {
+            Ok(Touch {
+                session: SessionNumber(row.get(0)?),
+                turn: count_in(row, 1)?,
+                is_written: row.get(2)?,
+            })
+        })
+    }
+
+    pub fn numbered(&self, session: SessionNumber) -> Result<Option<ParsedSession>> {
+        Ok(self.sessions("number = ?2", params![1, session.0])?.pop())
     }
 
     /// The keys of the turns that were first said in this session.

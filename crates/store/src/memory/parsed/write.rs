@@ -82,6 +82,12 @@ impl Parsed<'_> {
             insert,
             params![slot.session.0, slot.position as i64, slot.key.0, self.memory.run(|_| to_json(turn))?],
         )?;
+        for (files, is_written) in [(&turn.files_read, false), (&turn.files_written, true)] {
+            for file in files {
+                let values = params![slot.session.0, slot.position as i64, file, is_written];
+                self.execute("REPLACE INTO touched_files VALUES (?, ?, ?, ?)", values)?;
+            }
+        }
         self.revise_holders(slot.key.0)
     }
 

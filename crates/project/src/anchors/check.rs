@@ -1,0 +1,98 @@
+//! Every page's verdict, the pages that a branch undermines, and the links that lead nowhere.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use ctx_anchors::{Tree, Verdict};
+use ctx_pages::links::{self, Link};
+use ctx_pages::{Page, PagePath, PageType};
+use serde::Serialize;
+
+use super::CheckedPage;
+use super::verdicts::Effort;
+use crate::{Error, Project, Result};
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    /// The worst first.
+    pub pages: Vec<CheckedPage>,
+    /// The commit that the branch's change starts from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    pub broken_links: Vec<BrokenLink>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct BrokenLink {
+    pub page: PagePath,
+    pub target: String,
+}
+
+impl CheckedPage {
+    pub fn is_undermined(&self) -> bool {
+        self.anchors.iter().any(|anchor| anchor.is_undermined)
+    }
+}
+
+impl Project {
+    pub fn check(&self, folder: &Path, base: Option<&str>) -> Result<Check> {
+        let at = self.workplace(folder);
+        let tree = at.tree();
+        let base = base
+            .map(|name| merge_base(&tree, name).ok_or_else(|| Error::NoBase(name.to_owned())))
+            .transpose()?;
+        let entries = self.ledger(&at, Effort::Thorough)?.entries;
+        let mut suspects = Vec::new();
+        for (page, entry) in entries.iter().enumerate() {
+            // A retired page and a session's record are about the past, which no branch changes.
+            let is_live =
+                base.is_some() && entry.superseded_by.is_none() && entry.path.kind != PageType::Source;
+            let lost =
+                entry.anchors.iter().enumerate().filter(|(_, it)| is_live && !it.finding.verdict.holds());
+            suspects.extend(lost.map(|(index, judged)| (page, index, judged.anchor())));
+        }
+        let mut pages: Vec<_> = entries.into_iter().map(|entry| entry.checked()).collect();
+        let anchors = Vec::from_iter(suspects.iter().map(|(_, _, anchor)| anchor));
+        let before = base.as_ref().map(|base| tree.at(base).judge(&anchors)).unwrap_or_default();
+        for ((page, index, _), before) in suspects.iter().zip(before) {
+            let page = &mut pages[*page];
+            let anchor = &mut page.anchors[*index];
+            // However shallow the clone, lines that the base has and this tree lacks were removed.
+            if before.at.is_some() && anchor.finding.verdict == Verdict::Unknown {
+                anchor.finding.verdict = Verdict::Gone;
+            }
+            anchor.is_undermined =
+                anchor.finding.verdict.is_outdated() && anchor.finding.verdict > before.verdict;
+            page.verdict = page.verdict.max(anchor.finding.verdict);
+        }
+        pages.sort_by_key(|page| std::cmp::Reverse((page.superseded_by.is_none(), page.verdict)));
+        Ok(Check { pages, base, broken_links: self.broken_links()? })
+    }
+
+    fn broken_links(&self) -> Result<Vec<BrokenLink>> {
+        let files = self.page_files()?;
+        let mut by_slug = HashMap::<_, Vec<_>>::new();
+        files.paths().for_each(|path| by_slug.entry(path.slug.folded()).or_default().push(path));
+        let is_broken = |target: &String| {
+            Link::parse(target).is_some_and(|link| {
+                !by_slug
+                    .get(&link.slug.folded())
+                    .is_some_and(|paths| paths.iter().any(|path| link.may_lead_to(path)))
+            })
+        };
+        // `ctx list` names the pages that cannot be read.
+        let readable = files.paths().filter_map(|path| Some((path, files.read(path).ok()??.text)));
+        let broken = readable.flat_map(|(path, text)| {
+            let targets = links::targets(&Page::parse(&text)).into_iter().filter(is_broken);
+            targets.map(|target| BrokenLink {
+                page: path.clone(),
+                target: ctx_redact::redact(&target).into_owned(),
+            })
+        });
+        Ok(broken.collect())
+    }
+}
+
+fn merge_base(tree: &Tree, name: &str) -> Option<String> {
+    Some(tree.git()?.text(["merge-base", "--end-of-options", name, "HEAD"]).ok()?.trim().to_owned())
+}
