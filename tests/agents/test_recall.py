@@ -12,6 +12,8 @@ from lab.person import Person
 QUESTION = "How should refunds be rounded? Do not open @secret.txt for it."
 DECISION = "We round refunds half to even, because the ledger does."
 PROMPT, REPLY = "Where were we?", "Let me see."
+ERROR = "LedgerMismatchError: settlement batch checksum differs after currency conversion"
+OLD, NEW = "    return sum(lines)", "    return round(sum(lines))"
 COMMIT = "seq 100 > src/rates.py && git add src && git commit --quiet --message=Rates"
 
 on_demand = unittest.skipUnless(os.environ.get("ALL_AGENTS"), "needs --all")
@@ -123,6 +125,69 @@ class Continue(unittest.TestCase):
     @on_demand
     def test_pi(self):
         self.check(others.pi)
+
+
+class Pointer(unittest.TestCase):
+    def check(self, *agents):
+        person = Person("author")
+        person.ctx("init")
+        claude(person, ERROR, DECISION)
+        person.ctx("recall", "refresh")
+        for agent in agents:
+            request = as_text(run(agent, person, f"Again: {ERROR}", REPLY).requests[0])
+            self.assertIn("This may have come up before", request, agent.__name__)
+        self.assertEqual(prompts(person), {ERROR, f"Again: {ERROR}"})
+
+    def test_the_agents_of_ci(self):
+        self.check(claude, codex, others.gemini, others.opencode)
+
+    @on_demand
+    def test_the_others(self):
+        self.check(others.copilot, others.hermes, others.openclaw, others.pi)
+
+
+class EditWarning(unittest.TestCase):
+    def check(self, agent, calls, **options):
+        """`calls` gives the agent's own tools and their arguments, ending with an edit of the file."""
+        person = Person("author")
+        person.ctx("init")
+        page = {"slug": "totals", "type": "concept", "body": "Long.", "reasoning_summary": DECISION}
+        claude(person, QUESTION, Call("ctx_write_page", {**page, "files": ["src/invoice.py:1-2"]}), "Noted.")
+        file = person.project / "src/invoice.py"
+        script = [Call(tool, arguments, is_built_in=True) for tool, arguments in calls(str(file))]
+        turn = run(agent, person, PROMPT, *script, REPLY, **options)
+        warnings = [as_text(request).split("A page explains the code")[1:] for request in turn.requests]
+        self.assertEqual([len(each) for each in warnings], [0] * len(script) + [1], turn.results)
+        self.assertIn(DECISION, warnings[-1][0].partition("/ctx-warning")[0])
+        self.assertIn(NEW, file.read_text())
+        self.assertEqual(prompts(person), {QUESTION, PROMPT})
+
+    def test_claude(self):
+        def calls(file):
+            edit = {"file_path": file, "old_string": OLD, "new_string": NEW}
+            return [("Read", {"file_path": file}), ("Edit", edit)]
+
+        self.check(claude, calls, flags=["--allowedTools=Edit"])
+
+    def test_codex(self):
+        patch = f"*** Begin Patch\n*** Update File: src/invoice.py\n@@\n-{OLD}\n+{NEW}\n*** End Patch\n"
+        self.check(codex, lambda _: [("apply_patch", patch)], flags=["--sandbox=danger-full-access"])
+
+    def test_gemini(self):
+        edit = {"old_string": OLD, "new_string": NEW, "instruction": "Round."}
+        self.check(others.gemini, lambda file: [("replace", {"file_path": file, **edit})])
+
+    def test_opencode(self):
+        edit = {"oldString": OLD, "newString": NEW}
+        self.check(
+            others.opencode, lambda file: [("read", {"filePath": file}), ("edit", {"filePath": file, **edit})]
+        )
+
+    @on_demand
+    def test_pi(self):
+        self.check(
+            others.pi, lambda file: [("edit", {"path": file, "edits": [{"oldText": OLD, "newText": NEW}]})]
+        )
 
 
 class Reminder(unittest.TestCase):

@@ -47,7 +47,12 @@ def claude(
 
 
 def codex(
-    person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None, approved_tools: Sequence[str] = (), flags: Sequence[str] = ()
+    person: Person,
+    prompt: str | None,
+    *replies: Reply,
+    cwd: Path | None = None,
+    approved_tools: Sequence[str] = (),
+    flags: Sequence[str] = (),
 ) -> Turn:
     """Runs under the default sandbox and hook review. `approved_tools` stands for the user saying yes."""
     with Model(replies) as model:
@@ -57,8 +62,15 @@ def codex(
             f'model_providers.mock={{name="mock",base_url="{model.url}/v1",env_key="MOCK_KEY"}}',
             *(f'mcp_servers.ctx.tools.{tool}.approval_mode="approve"' for tool in approved_tools),
         ]
-        flags = [*flags, "--disable=plugins", "--disable=apps", *(f"--config={setting}" for setting in settings)]
-        command = ["codex", "exec", *flags, "--", prompt] if prompt else [*continuing(person, "codex"), *flags]
+        flags = [
+            *flags,
+            "--disable=plugins",
+            "--disable=apps",
+            *(f"--config={setting}" for setting in settings),
+        ]
+        command = (
+            ["codex", "exec", *flags, "--", prompt] if prompt else [*continuing(person, "codex"), *flags]
+        )
         output = person.run(*command, cwd=cwd, variables={"MOCK_KEY": "dummy"})
     items = model.requests[-1]["input"]
     results = [as_text(item["output"]) for item in items if item.get("type") == "custom_tool_call_output"]

@@ -6,7 +6,7 @@ use ctx_agents::transcript::strip_injected;
 use serde_json::{Value, json};
 
 use super::{Hooks, page, refresh};
-use crate::reports::assert_in_order;
+use crate::reports::{assert_in_order, with};
 use crate::sessions::initialized;
 use crate::support::{CTX, Chat, Mcp, Person, assert_has, read, run, write};
 use crate::wiring::script;
@@ -115,6 +115,47 @@ fn a_prompt_that_plainly_matches_gets_a_pointer_once() {
     person.ctx(&["sessions", "rm", "earlier"]).ok();
     refresh(&person);
     assert_eq!(Hooks::new(&person, "claude", "next").prompt(ERROR), "");
+}
+
+#[test]
+fn an_edit_of_cited_lines_brings_the_pages_reason_once() {
+    const CITED: &str = "    return round(sum(amounts), 2)";
+    let (person, file) = (initialized(), "invoice.py");
+    let source = format!("import ledger\n\n\ndef total(amounts):\n    ledger.check(amounts)\n{CITED}\n");
+    write(&person.project.join(file), &source);
+    let page = json!({"slug": "rounding", "type": "concept", "body": "Long.", "reasoning_summary": "Round once.", "files": ["invoice.py:4-6"]});
+    Mcp::start(&person).call("ctx_write_page", page);
+    let call = |tool: &str, input: Value| json!({"tool_name": tool, "tool_input": input});
+    let edit = |old: &str| call("Edit", json!({"file_path": person.project.join(file), "old_string": old}));
+
+    let claude = Hooks::new(&person, "claude", "a");
+    assert_eq!(claude.told("PreToolUse", edit("import ledger")), "");
+    let text = claude.told("PreToolUse", edit(CITED));
+    assert_in_order(&text, &["<ctx-warning>", "slug=\"rounding\"", "invoice.py:4-6", "Round once."]);
+    assert_eq!(claude.told("PreToolUse", edit(CITED)), "");
+    assert_eq!(claude.told("PreToolUse", with(edit(CITED), json!({"agent_id": "helper"}))), text);
+
+    let patch =
+        format!("*** Begin Patch\n*** Update File: {file}\n@@\n-{CITED}\n+    return 0\n*** End Patch\n");
+    assert_eq!(
+        Hooks::new(&person, "codex", "b").told("PreToolUse", call("apply_patch", json!({"command": patch}))),
+        text
+    );
+
+    // Gemini CLI takes text only once the tool has run, when the lines are gone.
+    let (gemini, rewrite) = (
+        Hooks::new(&person, "gemini", "c"),
+        call("write_file", json!({"file_path": file, "content": "pass\n"})),
+    );
+    assert_eq!(gemini.told("BeforeTool", rewrite.clone()), "");
+    write(&person.project.join(file), source.replace("round(sum(amounts), 2)", "sum(amounts)"));
+    assert_eq!([(); 2].map(|()| gemini.told("AfterTool", rewrite.clone())), [&*text, ""]);
+
+    refresh(&person);
+    assert_in_order(&super::brief(&person), &["- rounding (", "; code changed): Round once."]);
+    write(&person.project.join(file), &source);
+    person.edit("rounding", "---\n", "---\nprivate: true\n");
+    assert_eq!(Hooks::new(&person, "claude", "d").told("PreToolUse", edit(CITED)), "");
 }
 
 fn commit(person: &Person, name: &str, lines: usize) {

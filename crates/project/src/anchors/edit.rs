@@ -63,9 +63,9 @@ impl Project {
             let (lines, is_changed) =
                 entry.anchors.iter().filter(|judged| is_here(judged)).find_map(touched)?;
             let (_, page) = read_redacted(&self.layout.store().join(&entry.file));
-            let Meta { files, superseded_by, .. } = page.meta();
+            let Meta { files, superseded_by, private, .. } = page.meta();
             let at = Citation { path: path.clone(), lines };
-            (superseded_by.is_none() && !files.is_empty()).then(|| Reason {
+            (superseded_by.is_none() && !private && !files.is_empty()).then(|| Reason {
                 path: entry.path,
                 reason: page.summary(),
                 at,

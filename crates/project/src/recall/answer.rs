@@ -61,6 +61,14 @@ impl Project {
                     },
                 ));
             }
+            Cue::BeforeEdit(edits) => {
+                let own = earlier
+                    .iter()
+                    .filter(|given| given.kind == Kind::Warning && given.subagent == ask.subagent);
+                offer(
+                    self.given_warnings(folder, edits, |page| own.clone().any(|given| given.pages == [page])),
+                );
+            }
             _ => {}
         }
         if let Some(first) =

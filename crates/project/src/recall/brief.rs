@@ -1,10 +1,12 @@
 //! Chooses what a session is told as it starts.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use ctx_agents::Agent;
 use ctx_agents::sessions::AIDER_HISTORY;
+use ctx_pages::PagePath;
 use ctx_store::buffers::SessionId;
 use ctx_store::recall::{Chore, FileStamp, RecallFiles, Shelf, Trail, Visit};
 use jiff::{SignedDuration, Timestamp};
@@ -14,6 +16,8 @@ use super::cards::{Candidate, Card, Cards, Focus};
 use super::open_work::{OpenThread, Reported};
 use super::recap::{Recap, Recaps, is_on};
 use super::{Deadline, words};
+use crate::anchors::Verdict;
+use crate::anchors::describe::label;
 use crate::capture::branch_at;
 use crate::{Project, Result};
 
@@ -77,7 +81,14 @@ impl Brief {
         part.map_err(|error| self.problems.push(error.to_string())).ok()?
     }
 
-    fn choose_pages(&mut self, Cards { mut candidates, total }: Cards) -> Vec<Candidate> {
+    fn choose_pages(
+        &mut self,
+        Cards { mut candidates, total }: Cards,
+        doubts: &BTreeMap<PagePath, Verdict>,
+    ) -> Vec<Candidate> {
+        for Candidate { card, .. } in &mut candidates {
+            card.caveat = label(doubts.get(&card.path).copied(), None);
+        }
         let last_start = self.sessions.first().map(|recap| recap.started);
         let is_news = |it: &mut Candidate| {
             it.card.is_teammates
@@ -130,11 +141,12 @@ impl Project {
         sessions.retain(|recap| own != Some(&SessionId::new(&recap.id)));
         brief.sessions = on_branch(sessions, brief.branch.as_deref());
 
-        let shelved = files.shelved(Shelf::Pages).map(|cards| brief.choose_pages(cards));
+        let doubts = self.cached_doubts(folder);
+        let shelved = files.shelved(Shelf::Pages).map(|cards| brief.choose_pages(cards, &doubts));
         if shelved.is_none_or(|chosen| !chosen.iter().all(Candidate::is_current)) {
             let focus = brief.focus();
             let cards = brief.note(self.before(deadline, move |project| project.make_cards(&focus)));
-            brief.choose_pages(cards.unwrap_or_default());
+            brief.choose_pages(cards.unwrap_or_default(), &doubts);
         }
         brief.text = words::brief(&brief, bytes);
         Ok(brief)

@@ -187,12 +187,12 @@ fn session_section(work: &Work, goal: &str, with_report: bool) -> Section {
     let mut lines = fields([("Goal", goal, 4), ("Its own report", report, 6), ("Files changed", &files, 2)]);
     let turns = &work.turns[work.turns.len().saturating_sub(TURNS)..];
     for (at, turn) in turns.iter().enumerate() {
-        let is_last = at + 1 == turns.len();
-        let said = if is_last { turn.reply_parts.join(" ") } else { turn.reply().to_owned() };
-        lines.extend(fields([
-            ("User", &*turn.prompt, if is_last { 4 } else { 1 }),
-            ("Agent", &said, if is_last { 6 } else { 2 }),
-        ]));
+        // A turn that was cut short has no summing up, so its last few remarks stand in.
+        let (weight, remarks) = if at + 1 == turns.len() { (4, 4) } else { (2, 1) };
+        let prompt = if at == 0 && turn.prompt == goal { "" } else { turn.prompt.as_str() };
+        let said = turn.reply_parts[turn.reply_parts.len().saturating_sub(remarks)..].iter();
+        lines.extend(fields([("User", prompt, weight)]));
+        lines.extend(fields(said.map(|remark| ("Agent", remark.as_str(), weight))));
     }
     if let Some(last) = turns.last() {
         let unanswered = if last.reply_parts.is_empty() { "the last prompt was never answered" } else { "" };

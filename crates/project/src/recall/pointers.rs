@@ -1,14 +1,22 @@
-//! A line or two about the page or session that a prompt plainly matches.
+//! A line or two about what a prompt plainly matches, or about the lines that an edit changes.
 
+use std::path::Path;
+
+use ctx_agents::hook::Edit;
+use ctx_store::SyncState;
 use ctx_store::recall::{Given, Kind};
 
 use super::fit::Line;
 use super::handoff::REQUEST;
 use super::words::{Section, element};
+use crate::anchors::Reason;
 use crate::search::{Found, Hit, Pointers};
 use crate::{Project, Result, quote};
 
 const POINTER_BYTES: usize = 640;
+const WARNING_BYTES: usize = 1200;
+/// For one call of a tool.
+const MOST_WARNINGS: usize = 3;
 
 impl Project {
     /// A pointer for each match, and whether the index was too far behind to show them all.
@@ -24,6 +32,43 @@ impl Project {
         }
         let Pointers { hits, is_behind } = self.pointers(folder, prompt, asker)?;
         Ok((hits.iter().map(pointer).collect(), is_behind))
+    }
+
+    /// A warning for each page that cites lines which `edits` change, unless the agent `has_had` it.
+    pub(super) fn given_warnings(
+        &self,
+        folder: &Path,
+        edits: &[Edit],
+        has_had: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Given>> {
+        let mut reasons: Vec<Reason> = Vec::new();
+        for edit in edits {
+            for reason in self.reasons_for_edit(folder, edit)? {
+                if !has_had(&reason.path.to_string()) && reasons.iter().all(|known| known.path != reason.path)
+                {
+                    reasons.push(reason);
+                }
+            }
+        }
+        Ok(reasons.iter().take(MOST_WARNINGS).map(|reason| self.warning(reason)).collect())
+    }
+
+    fn warning(&self, Reason { path, reason, at, is_changed }: &Reason) -> Given {
+        let opening = format!(
+            "A page explains the code that this edit changes. If the edit goes against it, read it and tell the user; \
+             if the page is now wrong, rewrite it: ctx_read(slug=\"{}\").",
+            path.slug
+        );
+        let mut section = Section::new("the page's reason", vec![Line::new("", reason, 1)], 1);
+        section.attributes.push(("cites", at.to_string()));
+        section.attributes.extend(is_changed.then(|| ("state", "code changed since".to_owned())));
+        // Only a project that has synced pays for opening the memory.
+        let stamp = SyncState::exists(&self.layout).then(|| self.pushed_by(path)).flatten();
+        section.attributes.extend(
+            stamp.as_ref().map_or(vec![("written", "here".to_owned())], |by| quote::provenance(Some(by))),
+        );
+        let text = element("warning", &opening, vec![section], "", WARNING_BYTES);
+        Given { pages: vec![path.to_string()], ..Given::new(Kind::Warning, text) }
     }
 }
 

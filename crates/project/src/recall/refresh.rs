@@ -53,7 +53,8 @@ impl Project {
             // What has only just been written is not shelved.
             std::thread::sleep(FileStamp::TICK);
             self.prepare_brief(folder)?;
-            self.refresh_index()
+            self.refresh_index()?;
+            self.verdicts(folder).map(drop)
         };
         // What needs no network comes first, and again if the network has brought something.
         let steps: [&dyn Fn() -> Result<()>; 4] = [

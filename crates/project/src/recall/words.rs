@@ -92,16 +92,15 @@ fn thread(thread: &OpenThread) -> Section {
     section
 }
 
-/// Of a session before the last, only how it ended.
+/// Of a session before the last, only what the agent said.
 fn session(recap: &Recap, is_last: bool) -> Vec<Line> {
     let branch =
         recap.branch.as_ref().map(|branch| format!(" on {}", quote::inline(branch))).unwrap_or_default();
     let (agent, id, time) =
         (quote::inline(&recap.agent), quote::inline(&recap.id), describe::time(recap.last_active));
     let mut lines = vec![Line::new(&format!("{agent} session {id}{branch}, {time}: "), &recap.about, 2)];
-    let turns = &recap.turns[if is_last { 0 } else { recap.turns.len().saturating_sub(1) }..];
-    for (at, turn) in turns.iter().enumerate() {
-        let is_ending = at + 1 == turns.len();
+    for (at, turn) in recap.turns.iter().enumerate() {
+        let is_ending = at + 1 == recap.turns.len();
         let user = if turn.user == recap.about || !is_last { "" } else { &turn.user };
         let reply = if is_ending && turn.assistant.is_empty() {
             "(stopped before it answered)"
@@ -110,7 +109,7 @@ fn session(recap: &Recap, is_last: bool) -> Vec<Line> {
         };
         lines.extend(fields([
             ("  user", user, 1),
-            ("  agent", reply, if is_last && is_ending { 6 } else { 2 }),
+            ("  agent", reply, (1 + usize::from(is_last)) * (1 + 2 * usize::from(is_ending))),
         ]));
     }
     lines.extend(fields(is_last.then_some(("  changed", &*recap.files_changed.join(", "), 1))));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::{Memory, PATIENCE};
 use crate::files::folder_of;
 use crate::index::Index;
+use crate::recall::Shelf;
 use crate::{Error, Result};
 
 impl Memory {
@@ -15,6 +16,7 @@ impl Memory {
         if !self.is_borrowed {
             Index::erase(folder_of(&self.path))?;
         }
+        self.outdate(Shelf::Pages)?;
         // `secure_delete` blanks a row where it lies, but not the copies left when pages were rebalanced.
         self.run(|db| db.execute_batch("VACUUM"))?;
         let deadline = Instant::now() + PATIENCE;

@@ -83,6 +83,8 @@ mod tests {
             let plugin = Plugin::read(&Document::of(&text), "").unwrap().unwrap();
             assert_eq!((plugin.command.as_str(), plugin.is_edited), (command.as_str(), is_edited), "{text}");
         }
+        let is_outdated = |script| Plugin::read(&document, script).unwrap().unwrap().is_outdated;
+        assert_eq!(["export default 1;\n", "export default 2;\n"].map(is_outdated), [false, true]);
         assert!(Plugin::read(&Document::of("export default 1;\n"), "").is_err());
     }
 }
