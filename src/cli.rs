@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, anchors, capture, doctor, export, history, ingest, init, mcp, pages, recall, remote,
-    search, server, sessions, sync, team, threads, wiring,
+    Context, account, anchors, capture, doctor, export, history, ingest, init, mcp, pages, purge, recall,
+    remote, search, server, sessions, sync, team, threads, tokens, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -43,15 +43,20 @@ enum Command {
     /// Choose or show where this project syncs
     #[command(subcommand)]
     Remote(remote::Command),
-    /// Keep a token for a team server
+    /// Sign in to a team server, or keep a token for one
     Login(account::Login),
     /// Forget the token for a team server
     Logout(account::Server),
     /// Log in, log out, or check your token
     #[command(subcommand)]
     Auth(account::Auth),
+    /// Make, list, revoke or renew your tokens
+    #[command(subcommand)]
+    Token(tokens::Command),
     #[command(flatten)]
     Team(team::Command),
+    /// Remove a leaked secret from the team's whole history; it is asked for, or read from stdin
+    Purge(purge::Purge),
     /// Write the plan, key files and git state to .ctxfile/, for agents without MCP
     Export(export::Export),
     /// List, read or erase this project's sessions from every agent
@@ -105,7 +110,9 @@ impl Cli {
             Command::Login(command) => command.run(&context),
             Command::Logout(server) => server.logout(&context),
             Command::Auth(command) => command.run(&context),
+            Command::Token(command) => command.run(&context),
             Command::Team(command) => command.run(&context),
+            Command::Purge(command) => command.run(&context),
             Command::Export(command) => command.run(&context),
             Command::Sessions(command) => command.run(&context),
             Command::Pause => sessions::pause(&context),

@@ -4,12 +4,15 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
+use ctx_project::account::{Access, LoggedOut};
+use ctx_project::sign_in::Door;
 use ctx_project::{Environment, Error, Project, account};
 use ctx_store::Layout;
 use ctx_sync::ServerUrl;
+use ctx_sync::wire::LoginOffer;
 use ctx_sync::wire::User;
 
-use super::{Context, Format};
+use super::{Context, Format, tokens};
 use crate::output::{self, say};
 
 #[derive(clap::Args)]
@@ -20,12 +23,12 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn named(&self) -> Result<Option<ServerUrl>> {
+    fn named(&self) -> Result<Option<ServerUrl>> {
         Ok(self.url.as_deref().map(str::parse).transpose()?)
     }
 
     /// These commands also work outside a project.
-    fn resolve(&self, context: &Context) -> Result<(Environment, Option<Layout>, ServerUrl)> {
+    pub fn resolve(&self, context: &Context) -> Result<(Environment, Option<Layout>, ServerUrl)> {
         let (environment, layout) = (Environment::from_process()?, Layout::find(&context.start()?));
         let url = match self.named()?.map_or_else(|| account::usual_server(&environment, layout.as_ref()), Ok)
         {
@@ -37,9 +40,49 @@ impl Server {
 
     pub fn logout(self, context: &Context) -> Result<ExitCode> {
         let (environment, layout, url) = self.resolve(context)?;
-        let was_in = account::logout(&environment, layout.as_ref(), &url)?;
-        say!("{} {url}", if was_in { "Logged out of" } else { "You were not logged in to" });
+        match account::logout(&environment, layout.as_ref(), &url)? {
+            LoggedOut::WasNotIn => say!("You were not logged in to {url}"),
+            LoggedOut::Done => say!("Logged out of {url}"),
+            LoggedOut::NotRevoked(cause) => {
+                say!("Logged out of {url}");
+                output::warning(format_args!(
+                    "the token was not revoked, so use `ctx token revoke` later: {cause}"
+                ));
+            }
+        }
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// How a sign-in reaches the server and the person.
+#[derive(clap::Args)]
+pub struct Route {
+    /// Sign in with a browser on another machine: print the address, and open nothing
+    #[arg(long)]
+    no_browser: bool,
+    /// Send the token over plain HTTP to a server on another machine
+    #[arg(long)]
+    pub allow_http: bool,
+}
+
+impl Route {
+    pub fn show(&self, offer: &LoginOffer) {
+        output::hint(format_args!(
+            "Open this page in a browser, on any machine:\n  {}\nSign in, and type this code there: {}\nWaiting...",
+            offer.url, offer.code
+        ));
+        let is_set = |name| std::env::var_os(name).is_some();
+        let has_screen = !is_set("SSH_CONNECTION")
+            && (cfg!(not(target_os = "linux")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
+        // The server chose the address, and the system would open any scheme.
+        if let Ok(page) = offer.url.parse::<ServerUrl>()
+            && has_screen
+            && output::has_terminal()
+            && !self.no_browser
+        {
+            // The address has been printed, which is all that a failure would call for.
+            let _ = open::that_detached(page.to_string());
+        }
     }
 }
 
@@ -47,27 +90,42 @@ impl Server {
 pub struct Login {
     #[command(flatten)]
     server: Server,
-    /// Your token, or - for stdin [default: CONTEXO_TOKEN, else stdin]
-    #[arg(long)]
+    /// Your token, or - for stdin [default: CONTEXO_TOKEN, else stdin, else the server's single sign-on]
+    #[arg(long, conflicts_with = "no_browser")]
     token: Option<String>,
-    /// Send the token over plain HTTP to a server on another machine
-    #[arg(long)]
-    allow_http: bool,
+    #[command(flatten)]
+    route: Route,
 }
 
 impl Login {
+    fn access(&self, environment: &Environment, url: &ServerUrl) -> Result<Access> {
+        let (is_terminal, allow_http) = (io::stdin().is_terminal(), self.route.allow_http);
+        let door = Door::new(environment, url, allow_http)?;
+        let ask = || dialoguer::Password::new().with_prompt("Token").interact();
+        let token = match self.token.as_ref().or(environment.token.as_ref()) {
+            _ if self.route.no_browser => String::new(),
+            Some(token) if token != "-" => token.clone(),
+            Some(_) if is_terminal => ask()?,
+            None if is_terminal => String::new(),
+            _ => io::read_to_string(io::stdin()).context("cannot read the token from stdin")?,
+        };
+        let token = match token.trim_start_matches('\u{feff}').trim() {
+            "" if self.token.is_none() && door.has_provider()? => {
+                return Ok(door.sign_in(None, |offer| self.route.show(offer))?);
+            }
+            "" if self.token.is_none() && is_terminal => ask()?,
+            "" if self.token.is_none() => bail!(
+                "{url} has no single sign-on; pass a token from its operator on stdin, or run `ctx join KEY` with an invite"
+            ),
+            token => token.to_owned(),
+        };
+        Ok(account::login(environment, url, &token, allow_http)?)
+    }
+
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let (environment, layout, url) = self.server.resolve(context)?;
-        let token = match self.token.or(environment.token.clone()).filter(|token| token != "-") {
-            Some(token) => token,
-            None if io::stdin().is_terminal() => {
-                dialoguer::Password::new().with_prompt("Token").interact()?
-            }
-            None => io::read_to_string(io::stdin()).context("cannot read the token from stdin")?,
-        };
-        let access =
-            account::login(&environment, &url, token.trim_start_matches('\u{feff}'), self.allow_http)?;
-        say!("Logged in to {url}{}", identity(&access.user));
+        let access = self.access(&environment, &url)?;
+        greet(&access);
         let Some(project) = layout.map(|layout| Project::new(layout, environment)) else {
             return Ok(ExitCode::SUCCESS);
         };
@@ -90,7 +148,7 @@ impl Login {
 
 #[derive(clap::Subcommand)]
 pub enum Auth {
-    /// Keep a token for a team server
+    /// Sign in to a team server, or keep a token for one
     Login(Login),
     /// Forget the token for a team server
     Logout(Server),
@@ -116,13 +174,18 @@ impl Auth {
         let access = account::check(&url, &login)?;
         let rows = access.repos.iter().map(|repo| [format!("repo {}", repo.id), repo.role.name().to_owned()]);
         format.print(&access, || {
-            let headline = format!("Logged in to {url}{}", identity(&access.user));
-            [vec![headline], output::table(rows, "You are a member of no repo yet.")].concat()
+            [vec![headline(&access)], output::table(rows, "You are a member of no repo yet.")].concat()
         })?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-fn identity(User { name, email, .. }: &User) -> String {
-    if email.is_empty() { String::new() } else { format!(" as {name} <{email}>") }
+pub fn greet(access: &Access) {
+    say!("{}", headline(access));
+}
+
+fn headline(Access { server_url, user: User { name, email, .. }, token, .. }: &Access) -> String {
+    let identity = if email.is_empty() { String::new() } else { format!(" as {name} <{email}>") };
+    let lifetime = token.as_ref().map(|token| format!(", {}", tokens::lifetime(token))).unwrap_or_default();
+    format!("Logged in to {server_url}{identity}{lifetime}")
 }

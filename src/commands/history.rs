@@ -106,7 +106,10 @@ fn print_commits(commits: &[Commit], format: &Format) -> Result<()> {
 fn event_row(event: &Event) -> [String; 4] {
     let detail = &event.detail;
     let mut what: Vec<_> = detail.member.iter().chain(detail.paths.iter().take(3)).cloned().collect();
-    let more = detail.count.unwrap_or(detail.paths.len()).saturating_sub(3);
+    what.extend(detail.role.map(|role| format!("as {role}")));
+    what.extend(detail.invite.as_ref().map(|id| format!("key {id}")));
+    let more =
+        detail.count.filter(|_| !detail.paths.is_empty()).unwrap_or(detail.paths.len()).saturating_sub(3);
     what.extend((more > 0).then(|| format!("and {more} more")));
     [output::unix_time(event.created_at), event.email.clone(), event.action.clone(), what.join(", ")]
 }

@@ -8,7 +8,7 @@ use ctx_project::{Environment, Project};
 use super::{Context, remote, sessions, wiring};
 use crate::output::say;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Init {
     #[command(flatten)]
     agents: wiring::InitFlags,
@@ -22,6 +22,14 @@ pub struct Init {
 
 impl Init {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
+        let yes = self.yes;
+        let code = self.set_up(context)?;
+        remote::introduce(context, yes)?;
+        Ok(code)
+    }
+
+    /// Everything but the choice of a remote.
+    pub fn set_up(self, context: &Context) -> Result<ExitCode> {
         let environment = Environment::from_process()?;
         let done = ctx_project::init(
             &context.start()?,
@@ -48,7 +56,6 @@ impl Init {
         sessions::read_past(&project);
         say!("\nTurns are redacted and stay on this machine; only pages that you push leave it.");
         say!("What an agent reads from ctx goes to that agent's model, whichever agent it came from.");
-        remote::introduce(context, self.yes)?;
         Ok(code)
     }
 }

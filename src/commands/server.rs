@@ -8,10 +8,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use ctx_server::{Contents, Database, Email, ListenAddress, Location, Operation, RateLimits, Server};
+use ctx_server::{Contents, Database, ListenAddress, Location, Operation, RateLimits, Server};
 use ctx_store::UserDirs;
 
-use super::migrate;
+use super::{migrate, operator, server_settings};
 use crate::output::{self, say};
 
 /// Where the server keeps its data.
@@ -76,6 +76,8 @@ pub struct Serve {
     log_format: LogFormat,
     #[command(flatten)]
     storage: Storage,
+    #[command(flatten)]
+    settings: server_settings::Flags,
 }
 
 #[derive(Clone, clap::ValueEnum)]
@@ -97,6 +99,7 @@ impl Serve {
         // Before the signals are taken over, so that one can end a wait for the database.
         let database = Database::open(&location)?;
         let server = Server::bind(&self.listen_addr)?;
+        let settings = self.settings.settings(server.address())?;
         let metrics =
             self.metrics_addr.flatten().map(|address| server.expose_metrics(&address)).transpose()?;
         // A thread of its own writes the log, so that a stalled reader never stalls a request.
@@ -131,27 +134,15 @@ impl Serve {
             is_behind_proxy: self.behind_proxy,
             shutdown_delay: Duration::from_secs(self.shutdown_delay.into()),
         };
-        server.run(database, operation);
+        server.run(database, settings, operation);
         Ok(ExitCode::SUCCESS)
     }
 }
 
 #[derive(clap::Subcommand)]
 pub enum Admin {
-    /// Print a new token for a user, who is created if need be
-    Token {
-        /// The user's e-mail address; case does not matter
-        #[arg(long)]
-        email: Email,
-        /// The name on their commits [default: the one they have, else the address]
-        #[arg(long)]
-        name: Option<String>,
-        /// What the token is for, shown in the user's list of tokens
-        #[arg(long, default_value = "admin")]
-        label: String,
-        #[command(flatten)]
-        storage: Storage,
-    },
+    #[command(flatten)]
+    Accounts(operator::Command),
     /// Write all of the server's data to a new file, while the server runs
     Backup {
         /// Only you will be able to read it
@@ -178,9 +169,7 @@ pub enum Admin {
 impl Admin {
     pub fn run(self) -> Result<ExitCode> {
         match self {
-            Admin::Token { email, name, label, storage } => {
-                say!("{}", ctx_server::issue_token(&storage.open()?, &email, name.as_deref(), &label)?);
-            }
+            Admin::Accounts(command) => command.run()?,
             Admin::Backup { file, storage } => {
                 let location = storage.location()?;
                 let contents = describe(ctx_server::back_up(&location, &file)?);

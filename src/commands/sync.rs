@@ -6,6 +6,7 @@ use anyhow::Result;
 use ctx_pages::PageType;
 use ctx_pages::diff::PageDiff;
 use ctx_project::describe;
+use ctx_project::distill::{Distillation, Fallback};
 use ctx_project::push::{Action, Push as PlannedPush};
 use ctx_project::read::Filter;
 use ctx_sync::Arrival;
@@ -43,6 +44,12 @@ pub struct Push {
     /// Do not ask before changing or removing the team's pages; needed without a terminal
     #[arg(long, short)]
     yes: bool,
+    /// Send a session's redacted turns to the server, whose model writes the reasoning page
+    #[arg(long)]
+    fallback_server: bool,
+    /// The session to send [default: the latest]
+    #[arg(long, value_name = "ID", requires = "fallback_server")]
+    session: Option<String>,
 }
 
 impl Push {
@@ -58,6 +65,10 @@ impl Push {
         if !push.plan.actions.is_empty() && (self.dry_run || !self.no_preview) {
             output::lines(&preview(&push, self.show_diff)?);
         }
+        let distillation = match self.fallback_server {
+            true => announce(project.plan_fallback(&push, self.session.as_deref())?),
+            false => None,
+        };
         if self.dry_run {
             push.plan.held.iter().for_each(|(path, hold)| say!("  [HELD]  {path}  ({hold})"));
             if push.plan.actions.is_empty() {
@@ -67,7 +78,8 @@ impl Push {
             return Ok(ExitCode::SUCCESS);
         }
         let changes_team_pages = push.plan.actions.values().any(|action| *action != Action::New);
-        if changes_team_pages
+        let sends_turns = distillation.as_ref().is_some_and(|distillation| !distillation.is_written);
+        if (changes_team_pages || (sends_turns && output::has_terminal()))
             && !self.yes
             && !self.no_preview
             && !output::confirm("Push?", "changing the team's pages")?
@@ -76,9 +88,16 @@ impl Push {
             return Ok(ExitCode::FAILURE);
         }
 
-        let pushed =
-            output::with_progress("Pushing", |progress| push.send(self.message.as_deref(), "ctx", progress))?;
+        let message = self.message.as_deref();
+        let source = distillation.as_ref().map(|distillation| distillation.source.clone());
+        let pushed = output::with_progress("Pushing", |progress| match distillation {
+            Some(distillation) => project.push_distilled(push, distillation, message, progress),
+            None => push.send(message, "ctx", progress),
+        })?;
         output::lines(&describe::pushed(&pushed));
+        if let Some(source) = source.filter(|source| pushed.report.pushed.contains(source)) {
+            say!("The reasoning is in {source}. Check it with `ctx show {}`.", source.slug);
+        }
         describe::left_behind(&pushed).into_iter().for_each(output::error);
         for conflict in &pushed.report.conflicts {
             let who = conflict.theirs.pushed_by.as_ref().map_or("a teammate", |stamp| &stamp.author);
@@ -93,6 +112,30 @@ impl Push {
         }
         Ok(if pushed.is_complete() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
+}
+
+/// Says what `--fallback-server` is about to do.
+fn announce(fallback: Fallback) -> Option<Distillation> {
+    let reason = match fallback {
+        Fallback::NoConclusions => "this push has no concept or analysis page",
+        Fallback::NoSession => "no session of the last 6 hours has turns left to distil",
+        Fallback::Ready(ready) if ready.is_written => {
+            say!("{} distils this session already and goes along, so no turn is sent.", ready.source);
+            return Some(*ready);
+        }
+        Fallback::Ready(ready) => {
+            say!(
+                "About to send {} redacted turn(s) of session {} to {}, whose model writes {}. The server keeps no turn.",
+                ready.session().turns().count(),
+                ready.session().id,
+                ready.server.server().url(),
+                ready.source
+            );
+            return Some(*ready);
+        }
+    };
+    output::warning(format_args!("no reasoning page is written and no turn is sent: {reason}"));
+    None
 }
 
 fn preview(push: &PlannedPush, show_diff: bool) -> Result<Vec<String>> {

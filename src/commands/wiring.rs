@@ -134,7 +134,7 @@ impl Detach {
 }
 
 /// The flags of `ctx init` that concern agents.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct InitFlags {
     /// Do not install the hooks that capture turns
     #[arg(long)]

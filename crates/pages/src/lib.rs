@@ -9,6 +9,7 @@ pub mod links;
 pub mod merge;
 mod page;
 mod path;
+pub mod purge;
 pub mod sections;
 pub mod text;
 

@@ -6,6 +6,23 @@ use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
 
 use crate::text::one_line;
 
+/// The sections of a page that records a session's reasoning, each with what goes in it.
+pub const REASONING_OUTLINE: &str = "\
+## Decision
+What was settled, in a sentence or two.
+## Why this approach
+The constraints and the evidence that settled it.
+## Rejected alternatives
+Each option that lost, and what ruled it out.
+## Path of inquiry
+The questions that led here, in order.
+## Dead-ends
+What was tried and failed, so that nobody tries it again.
+## Open questions
+What is still unknown or unfinished.
+## Sources
+The files, documents and links that were relied on.";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Section<'a> {
     /// Such as `## Trials`, however the heading was typed. Empty for the text before the first section.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ctx_git_remote::GitAddress;
 use ctx_store::{Config, ContexoLogin, Layout, Login, Logins, Stamp};
-use ctx_sync::wire::{INVITE_PREFIX, Joined, Member, Repo, RepoId, User};
+use ctx_sync::wire::{INVITE_PREFIX, Member, Repo, RepoId, Token, User};
 use ctx_sync::{Server, ServerUrl};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -31,29 +31,50 @@ pub struct Access {
     #[serde(flatten)]
     pub user: User,
     pub repos: Vec<Repo>,
+    /// The token itself, where the server says which it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<Token>,
 }
 
 pub fn check(url: &ServerUrl, login: &Login) -> Result<Access> {
     let server = connect(url, login, None)?;
     let repos = server.repos()?;
+    let token = server.tokens().unwrap_or_default().into_iter().find(|token| token.current);
     // Contexo's shared keys reach the repos but belong to no user.
-    Ok(Access { server_url: url.to_string(), user: server.me().unwrap_or_default(), repos })
+    Ok(Access { server_url: url.to_string(), user: server.me().unwrap_or_default(), repos, token })
 }
 
 /// Checks a token with the server and keeps it.
 pub fn login(environment: &Environment, url: &ServerUrl, token: &str, allow_http: bool) -> Result<Access> {
-    let mut login = Login { token: token.trim().to_owned(), allow_http, ..Login::default() };
+    keep_checked(environment, url, Login { token: token.trim().to_owned(), allow_http, ..Login::default() })
+}
+
+pub(crate) fn keep_checked(environment: &Environment, url: &ServerUrl, mut login: Login) -> Result<Access> {
     let access = check(url, &login)?;
     (login.name, login.email) = (access.user.name.clone(), access.user.email.clone());
     Logins::new(&environment.user).set(&url.to_string(), Some(login))?;
     Ok(access)
 }
 
-/// Forgets the token for `url`. Returns whether there was one.
-pub fn logout(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl) -> Result<bool> {
+pub enum LoggedOut {
+    WasNotIn,
+    Done,
+    /// The token is forgotten here, but still works.
+    NotRevoked(Error),
+}
+
+/// Forgets the token for `url`, and revokes it if ctx got it for this machine.
+pub fn logout(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl) -> Result<LoggedOut> {
     let in_store = layout.filter(|layout| contexo_login(layout, url).is_ok_and(|login| login.is_some()));
     in_store.map(ContexoLogin::remove).transpose()?;
-    Ok(Logins::new(&environment.user).set(&url.to_string(), None)? || in_store.is_some())
+    let logins = Logins::new(&environment.user);
+    let stored = logins.get(&url.to_string())?;
+    logins.set(&url.to_string(), None)?;
+    Ok(match stored.map(|login| crate::sign_in::give_back(url, &login)) {
+        None if in_store.is_none() => LoggedOut::WasNotIn,
+        Some(Err(cause)) => LoggedOut::NotRevoked(cause),
+        _ => LoggedOut::Done,
+    })
 }
 
 /// The login for `url`: the token in the environment, else the stored one.
@@ -69,6 +90,12 @@ pub fn find_login(
     let Some(token) = &environment.token else { return Ok(stored) };
     let allow_http = stored.is_some_and(|stored| stored.allow_http);
     Ok(Some(Login { token: token.trim().to_owned(), allow_http, ..Login::default() }))
+}
+
+/// The server at `url`, as the user who is logged in to it.
+pub fn logged_in(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl) -> Result<Server> {
+    let login = find_login(environment, layout, url)?;
+    connect(url, &login.ok_or(Error::NotConfigured("you are not logged in"))?, None)
 }
 
 /// The server meant when none is named: the project's, else the only one that the user is logged in to.
@@ -95,9 +122,7 @@ pub(crate) fn own_config(layout: &Layout) -> Result<Config> {
 
 pub(crate) fn connect(url: &ServerUrl, login: &Login, deadline: Option<Duration>) -> Result<Server> {
     if login.token.starts_with(INVITE_PREFIX) {
-        return Err(Error::NotAToken(
-            "it is an invite key; log in with your own token, then run `ctx join KEY`",
-        ));
+        return Err(Error::NotAToken("it is an invite key; run `ctx join KEY --server URL`"));
     }
     if login.token.is_empty() || !login.token.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(Error::NotAToken(
@@ -138,14 +163,6 @@ impl Project {
         drop(lock);
         // Opening the memory copies the settings there, so that they outlive `git clean`.
         Ok(ctx_store::open_memory(&self.layout, &self.environment.user).map(drop)?)
-    }
-
-    /// Joins the repo that `key` invites to, and points the project at it.
-    pub fn join(&self, url: Option<ServerUrl>, key: &str) -> Result<Joined> {
-        let url = url.map_or_else(|| usual_server(&self.environment, Some(&self.layout)), Ok)?;
-        let joined = connect(&url, &self.login_for(&url)?, None)?.join(key.trim())?;
-        self.set_remote(Some(&url), Some(&joined.repo_id))?;
-        Ok(joined)
     }
 
     pub fn remove_member(&self, email: &str) -> Result<Member> {

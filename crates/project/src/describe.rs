@@ -1,5 +1,7 @@
 //! Results in words, where the command line and MCP say the same thing.
 
+use std::collections::BTreeSet;
+
 use ctx_pages::PagePath;
 use ctx_pages::diff::{FieldChange, Status as SectionStatus};
 use ctx_pages::text::one_line;
@@ -73,6 +75,7 @@ pub fn pushed(pushed: &Pushed) -> Vec<String> {
     }];
     lines.extend(report.remote_changed.then(|| REMOTE_CHANGED.to_owned()));
     lines.extend(report.arrivals.iter().map(|(path, what)| arrival(path, what)));
+    lines.extend(purged(&pushed.purged));
     let private = report.held.values().filter(|hold| **hold == Hold::Private).count();
     lines.extend((private > 0).then(|| format!("{private} private page(s) stayed on this machine")));
     lines
@@ -104,6 +107,7 @@ pub fn pulled(report: &PullReport, most: usize) -> Vec<String> {
     let mut lines =
         vec![headline + &report.head.map(|head| format!("; HEAD={}", head.short())).unwrap_or_default()];
     lines.extend(report.remote_changed.then(|| format!("{REMOTE_CHANGED} Push to send what it lacks.")));
+    lines.extend(purged(&report.purged));
     let (ordinary, notable): (Vec<_>, Vec<_>) =
         report.arrivals.iter().partition(|(_, what)| matches!(what, Created | Updated | Removed));
     lines.extend(notable.iter().chain(ordinary.iter().take(most)).map(|(path, what)| arrival(path, what)));
@@ -112,6 +116,13 @@ pub fn pulled(report: &PullReport, most: usize) -> Vec<String> {
         report.ignored.iter().map(|file| format!("  ignored   {:?}  ({})", one_line(&file.path), file.error)),
     );
     lines
+}
+
+/// The files from which a purged secret was taken.
+pub fn purged(paths: &BTreeSet<PagePath>) -> Vec<String> {
+    let marker = ctx_pages::purge::MARKER;
+    let line = |path| format!("  {:<9} {path}  (a leaked secret in your copy is now {marker})", "purged");
+    paths.iter().map(line).collect()
 }
 
 fn arrival(path: &PagePath, arrival: &Arrival) -> String {

@@ -58,6 +58,19 @@ pub enum Error {
     )]
     NeedsServer,
     #[error(
+        "this project syncs through a git remote, whose history ctx never rewrites. Instead:\n  \
+         1. Revoke the secret: every clone keeps it.\n  \
+         2. Take it out of the pages, and run `ctx push`.\n  \
+         3. To drop the history too, have everyone push and pull, delete the pages' ref with \
+         `git push REMOTE --delete refs/ctx/pages` (`git ls-remote REMOTE 'refs/ctx/*'` lists them), and run `ctx push` to start it afresh.\n  \
+         4. Ask the git host to remove unreachable commits"
+    )]
+    PurgeOnGit,
+    #[error(
+        "--fallback-server needs a team server, and this project syncs through a git remote; have your agent call ctx_push instead"
+    )]
+    FallbackOnGit,
+    #[error(
         "the settings name a git remote that was not chosen on this machine. Check it with `ctx remote get`, then choose it with `ctx remote set`"
     )]
     UnchosenRemote,
@@ -69,6 +82,8 @@ pub enum Error {
     TeamFile { path: PathBuf, cause: String },
     #[error("that is not a token: {0}")]
     NotAToken(&'static str),
+    #[error("nobody approved this terminal in time; run the command again")]
+    SignInTimedOut,
     #[error("{0} is not a member of this repo; `ctx members` lists them")]
     NoSuchMember(String),
 
@@ -166,4 +181,10 @@ pub enum Error {
         "no pending capture buffer for session {0:?}, and no parsed turn of it is left to distil; `ctx sessions list` shows the sessions"
     )]
     NoSuchBuffer(String),
+    #[error("several sessions were active at once; choose the one to send with --session ID: {0}")]
+    SeveralSessions(String),
+    #[error(
+        "{0}\nNothing was pushed, and the turns stay pending. Push without --fallback-server, or have your agent call ctx_push"
+    )]
+    NotDistilled(RemoteError),
 }

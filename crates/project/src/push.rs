@@ -12,7 +12,7 @@ use ctx_sync::{
 
 use crate::read::Filter;
 use crate::status::Problem;
-use crate::{Project, Result};
+use crate::{Error, Project, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
@@ -48,6 +48,8 @@ pub struct Pushed {
     pub report: PushReport,
     pub has_match: bool,
     pub strays: Vec<Problem>,
+    /// The files from which a purged secret was taken.
+    pub purged: BTreeSet<PagePath>,
 }
 
 impl Pushed {
@@ -70,6 +72,8 @@ pub struct Push<'a> {
     /// The remote is another than the one last synced with, so every page counts as new.
     pub is_swapped: bool,
     pub plan: Plan,
+    /// `None` until the remote has been asked for its purges.
+    purged: Option<BTreeSet<PagePath>>,
 }
 
 impl Project {
@@ -87,6 +91,7 @@ impl Project {
             viewer,
             is_swapped,
             plan: Plan::default(),
+            purged: None,
         };
         push.replan()?;
         Ok(push)
@@ -95,7 +100,8 @@ impl Project {
     pub fn pull(&self, full: bool, viewer: Option<&Viewer>, progress: Progress) -> Result<PullReport> {
         let (remote, mut engine) = (self.remote()?, self.engine()?);
         engine.accept_merges(viewer)?;
-        Ok(engine.pull(&*remote, full, progress)?)
+        let purged = self.take_purges(&mut engine, &*remote)?;
+        Ok(PullReport { purged, ..engine.pull(&*remote, full, progress)? })
     }
 }
 
@@ -150,8 +156,25 @@ impl Push<'_> {
         Ok(PageDiff::between(&base, &self.text(path).unwrap_or_default()))
     }
 
+    pub(crate) fn take_purges(&mut self) -> Result<()> {
+        if self.purged.is_none() {
+            let before = self.engine.purges().len();
+            self.purged = Some(self.project.take_purges(&mut self.engine, &*self.remote)?);
+            if self.engine.purges().len() > before {
+                self.replan()?;
+            }
+        }
+        Ok(())
+    }
+
     /// With no `message`, the commit is called `DOOR push (N pages)`.
     pub fn send(mut self, message: Option<&str>, door: &str, progress: Progress) -> Result<Pushed> {
+        if !self.plan.actions.is_empty() || self.engine.has_synced() {
+            match self.take_purges() {
+                Err(Error::Remote(RemoteError::Unreachable { .. })) if self.plan.actions.is_empty() => {}
+                taken => taken?,
+            }
+        }
         let mut report = self.attempt(message, door, progress)?;
         if report.remote_changed {
             self.replan()?;
@@ -159,7 +182,12 @@ impl Push<'_> {
         }
         report.remote_changed |= self.is_swapped;
         report.held.extend(self.plan.held);
-        Ok(Pushed { report, has_match: self.plan.has_match, strays: self.plan.strays })
+        Ok(Pushed {
+            report,
+            has_match: self.plan.has_match,
+            strays: self.plan.strays,
+            purged: self.purged.unwrap_or_default(),
+        })
     }
 
     fn attempt(&mut self, message: Option<&str>, door: &str, progress: Progress) -> Result<PushReport> {

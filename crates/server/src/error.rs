@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use ctx_pages::{PagePath, ShaPrefix};
 use ctx_sync::wire::RepoId;
 
+use crate::Email;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -66,9 +68,7 @@ pub enum Refusal {
     Busy,
     #[error("the request stopped arriving before its end; send it again")]
     Stalled,
-    #[error(
-        "this server has no such route; check the URL, which starts with /v1/ for all but /health and /ready"
-    )]
+    #[error("this server has no such route; check the URL, which starts with /v1/ for the API")]
     NoRoute,
     #[error("this route does not take that method; use one that the Allow header lists")]
     WrongMethod,
@@ -76,13 +76,85 @@ pub enum Refusal {
     #[error("the request has no token; run `ctx login`, or send the header `Authorization: Bearer TOKEN`")]
     NoToken,
     #[error(
-        "this server does not know that token, which may have been revoked; get one from its administrator \
-         (`ctx admin token`) and run `ctx login`"
+        "this server does not know that token, which may have been revoked; run `ctx login`, or get one from its \
+         operator (`ctx admin token`)"
     )]
     UnknownToken,
-    #[error("you have no token with that id; GET /v1/pats lists yours")]
+    #[error(
+        "that token has expired; run `ctx login`, or get one from the server's operator (`ctx admin token`)"
+    )]
+    ExpiredToken,
+    #[error("you have no token with that id; `ctx token list` shows yours")]
     NoSuchTokenId,
+    #[error("you have {0} tokens, which is the most; revoke some with `ctx token revoke`")]
+    TooManyTokens(i64),
+    #[error("that is too long; ask for at most {0} days")]
+    TooManyDays(u32),
 
+    #[error(
+        "this server has no single sign-on; use a token from its operator, or `ctx join KEY` with an invite"
+    )]
+    NoProvider,
+    #[error("this server makes accounts only through its single sign-on; run `ctx join KEY`")]
+    ProviderOnly,
+    #[error("the identity provider {0}; try again, and if it still fails tell this server's operator")]
+    Provider(String),
+    #[error("the identity provider did not sign you in ({0}); start again")]
+    Declined(String),
+    #[error("this sign-in has expired, was used already, or began in another browser; start again")]
+    StaleSignIn,
+    #[error("this login has expired or was used already; run `ctx login` again")]
+    StaleLogin,
+    #[error("{0}")]
+    LoginRefused(String),
+    #[error("that request came from another site, so it was not carried out; use this server's own page")]
+    CrossSite,
+    #[error(
+        "the identity provider gave no e-mail address; ask its administrator to release one to this server"
+    )]
+    NoAddress,
+    #[error("{0} has no account here; ask a repo's owner for an invite, and run `ctx join KEY`")]
+    Uninvited(Email),
+    #[error(
+        "the identity provider has not verified {0}; verify it there, or ask a repo's owner for an invite and run `ctx join KEY`"
+    )]
+    Unverified(Email),
+    #[error("this invite names nobody, so give your address with `ctx join KEY --email ADDRESS`")]
+    AddressNeeded,
+    #[error("{0} has an account already; if it is yours, run `ctx login` and then `ctx join KEY`")]
+    AddressTaken(Email),
+    #[error(
+        "the account of {0} belongs to another person at the identity provider; if it is yours, ask the operator to run `ctx admin unlink`"
+    )]
+    OtherSubject(Email),
+    #[error("this account is blocked; ask the server's operator")]
+    Blocked,
+    #[error("{0} is blocked; `ctx admin unblock` lets them back in")]
+    BlockedUser(Email),
+    #[error("no user has the address {0}; `ctx admin users` lists them")]
+    NoSuchUser(Email),
+
+    #[error(
+        "this server has no model to write reasoning pages; its operator can set one with --model-url and --model"
+    )]
+    NoModel,
+    #[error("the server's model {0}; try again later, or tell the server's operator")]
+    Model(String),
+    #[error("a repo can have {0} lines purged, and this would be more; ask the operator for a new repo")]
+    TooManyPurges(usize),
+    #[error(
+        "the secret is purged, but the database was too busy to erase its free space; run the same purge again"
+    )]
+    NotErased,
+
+    #[error(
+        "you have created {0} repo(s), the most that this server allows; use one of them, or ask its operator"
+    )]
+    TooManyRepos(u32),
+    #[error(
+        "you are a reader of {0}, and only writers push; ask an owner to run `ctx members role EMAIL writer`"
+    )]
+    NotAWriter(RepoId),
     #[error("this server has no repo {0}; check the id with `ctx remote get`, or push a page to create it")]
     NoRepo(RepoId),
     #[error("this server already has a repo {0}; choose another id, or ask its owner for an invite key")]
@@ -93,7 +165,9 @@ pub enum Refusal {
     NotAnOwner(RepoId),
     #[error("{0} has no such member; `ctx members` lists them")]
     NoSuchMember(RepoId),
-    #[error("the last owner of {0} cannot leave, since nobody could invite or remove members; stay a member")]
+    #[error(
+        "the last owner of {0} cannot leave or step down; first run `ctx members role EMAIL owner` for someone else"
+    )]
     LastOwner(RepoId),
 
     #[error("this server does not know that invite key, which may have been revoked; ask for a new one")]
@@ -102,6 +176,14 @@ pub enum Refusal {
     ExpiredInvite,
     #[error("that invite key is from before you were removed from {0}; ask its owner for a new one")]
     BarredInvite(RepoId),
+    #[error("that invite key has been used; ask the repo's owner for a new one")]
+    UsedInvite,
+    #[error(
+        "someone has lost their place in {0} since that key was made, so it admits no new or unverified account; ask for a new one"
+    )]
+    TaintedInvite(RepoId),
+    #[error("that invite key is for another address than {0}; log in with that one, or ask for your own key")]
+    SomeoneElsesInvite(String),
     #[error("{0} has no invite key with that id; `ctx invite list` shows them")]
     NoSuchInviteId(RepoId),
 

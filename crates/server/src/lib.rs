@@ -7,18 +7,27 @@
 mod accounts;
 mod api;
 mod db;
+mod distill;
 mod error;
 mod import;
 mod operations;
 mod repo;
 mod secret;
 mod server;
+mod settings;
+mod sign_in;
+mod upstream;
+mod web;
 
-pub use accounts::{Email, NotAnEmail, issue_token};
+pub use accounts::{AccountEvent, Email, NotAnEmail, operator};
+pub use api::route_patterns;
 use ctx_sync::line;
 pub use db::{BadDatabaseUrl, Contents, Database, DatabaseUrl, Location, back_up, restore};
+pub use distill::{Model, ModelSettings};
 pub use error::{Error, Result};
 pub use import::{ImportError, Imported, Source, import};
 pub use operations::RateLimits;
 pub use repo::export;
 pub use server::{ListenAddress, Operation, Server};
+pub use settings::Settings;
+pub use sign_in::Provider;

@@ -7,6 +7,7 @@ use crate::{Error, Result};
 
 /// All that the server keeps of a secret. Looking it up by index leaks nothing useful through
 /// timing, since nobody can choose a hash.
+#[derive(Clone, Copy)]
 pub struct SecretHash(pub [u8; 32]);
 
 impl SecretHash {

@@ -21,7 +21,7 @@ use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
 use crate::operations::{self, ClientAddress, RateLimits, Readiness};
-use crate::{Database, Error, Result, api};
+use crate::{Database, Error, Result, Settings, api};
 
 /// How long requests under way may take once the server has been told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -98,10 +98,10 @@ impl Server {
     }
 
     /// Serves until SIGINT or SIGTERM, then lets the requests under way finish.
-    pub fn run(self, database: Database, operation: Operation) {
+    pub fn run(self, database: Database, settings: Settings, operation: Operation) {
         let Server { listener, mut stop, runtime, .. } = self;
         let readiness = Arc::new(Readiness::new(database.clone()));
-        let routes = api::router(database.clone());
+        let routes = api::router(database.clone(), settings);
         let routes = operations::surround(routes, database, operation.rate_limits, readiness.clone());
         // Each further signal ends a wait.
         runtime.block_on(async {

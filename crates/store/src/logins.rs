@@ -17,6 +17,9 @@ const ADVICE: &str = "Delete it and run `ctx login` again";
 #[serde(default)]
 pub struct Login {
     pub token: String,
+    /// Set when ctx got the token itself, for this machine alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token_id: Option<String>,
     #[serde(rename = "user_name")]
     pub name: String,
     #[serde(rename = "user_email")]

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use ctx_pages::purge::Purge;
 use ctx_pages::{ContentHash, PagePath, Sha, sha_or_blank};
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,9 @@ pub struct SyncState {
     pub conflicts: BTreeMap<PagePath, Sha>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub refusals: BTreeMap<PagePath, Refusal>,
+    /// The secrets that have been dropped here and are never sent again, to any remote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub purges: Vec<Purge>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -84,6 +88,7 @@ impl SyncState {
         *self = SyncState {
             remote: self.remote.take(),
             removals: std::mem::take(&mut self.removals),
+            purges: std::mem::take(&mut self.purges),
             ..SyncState::default()
         };
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use ctx_pages::purge::{self, Purge};
 use ctx_pages::{ContentHash, Page, PagePath, Sha, check_content};
 
 use crate::line::{self, MAX_MESSAGE_BYTES};
@@ -37,6 +38,11 @@ pub trait Snapshot {
     /// an unchanged page is at the head, so only a remote that may hold its history needs to answer.
     fn version_at(&self, _path: &PagePath, _sha: Sha) -> Result<Option<Sha>, Self::Error> {
         Ok(None)
+    }
+
+    /// The secrets that no page may hold.
+    fn purged(&self) -> Result<Vec<Purge>, Self::Error> {
+        Ok(Vec::new())
     }
 }
 
@@ -92,6 +98,7 @@ pub fn decide<'a, S: Snapshot>(
         seen: HashSet::new(),
         waiting: HashSet::new(),
         names: HashMap::new(),
+        purges: if request.files.is_empty() { Vec::new() } else { repo.purged()? },
     };
     if request.known_head.map(|known| repo.has_commit(known)).transpose()? == Some(false) {
         judge.decision.reply.reset = true;
@@ -136,6 +143,7 @@ struct Judge<'a, 'r, S> {
     waiting: HashSet<PagePath>,
     /// Who holds each folded name that this push has taken or freed.
     names: HashMap<String, Option<PagePath>>,
+    purges: Vec<Purge>,
 }
 
 impl<'a, S: Snapshot> Judge<'a, '_, S> {
@@ -266,7 +274,17 @@ impl<'a, S: Snapshot> Judge<'a, '_, S> {
     }
 
     fn admit_content(&mut self, path: &str, text: &str) -> bool {
-        check_content(text).map_err(|error| self.reject(path, error)).is_ok()
+        if check_content(text).map_err(|error| self.reject(path, error)).is_err() {
+            return false;
+        }
+        let is_clean = [path, text].iter().all(|part| purge::find(&self.purges, part).is_none());
+        if !is_clean {
+            self.reject(
+                path,
+                "it holds a secret that the repo's owner has purged; pull, or remove the secret",
+            );
+        }
+        is_clean
     }
 
     fn reject(&mut self, path: &str, error: impl ToString) {

@@ -18,7 +18,7 @@ pub enum RemoteError {
         "no answer from {server}: {cause}. Check the address with `ctx remote get` and try again; nothing is lost"
     )]
     Unreachable { server: String, cause: String },
-    #[error("{server} did not accept the token; get a new one and run `ctx login`")]
+    #[error("{server} did not accept the token, which may have expired or been revoked; run `ctx login`")]
     BadToken { server: String },
     #[error("{server} answered {status}: {message}")]
     Refused { server: String, status: u16, message: String },

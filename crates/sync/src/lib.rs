@@ -12,6 +12,6 @@ pub mod wire;
 
 pub use engine::*;
 pub use error::{Error, RemoteError, Result};
-pub use http::{HttpRemote, NotAServerUrl, Server, ServerUrl};
+pub use http::{HttpRemote, NotAServerUrl, Server, ServerUrl, http_agent};
 pub use remote::{Remote, RemoteHistory};
 pub use replica::{DiskReplica, Replica};

@@ -1,5 +1,6 @@
 //! What push and pull need from the place where a team's pages live.
 
+use ctx_pages::purge::Purge;
 use ctx_pages::{PagePath, ShaPrefix};
 
 use crate::RemoteError;
@@ -19,6 +20,11 @@ pub trait Remote {
 
     /// The page as of a commit, if the remote can give it.
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>, RemoteError>;
+
+    /// Every purge, oldest first; none if `known` is the id of the latest, or the remote cannot purge.
+    fn purges(&self, _known: Option<&str>) -> Result<Vec<Purge>, RemoteError> {
+        Ok(Vec::new())
+    }
 }
 
 /// What people and agents ask about the past. Every remote answers with [`crate::history`].

@@ -1,82 +1,152 @@
 //! Who may call each route.
 
-use super::*;
-use crate::support::assert_lacks;
+use std::collections::BTreeSet;
 
-/// Every route under a repo, with what a member who is not an owner gets.
-fn repo_routes(sha: &str) -> Vec<(&'static str, String, u16)> {
-    let page = path("trials");
-    vec![
-        ("POST", "sync/push".into(), 200),
-        ("GET", "sync/pull".into(), 200),
-        ("GET", "pages".into(), 200),
-        ("GET", format!("pages/{page}"), 200),
-        ("GET", format!("versions/{sha}/{page}"), 200),
-        ("GET", "timeline".into(), 200),
-        ("GET", format!("history/{page}"), 200),
-        ("GET", format!("diff/{page}"), 200),
-        ("GET", format!("evolution/{page}"), 200),
-        ("GET", "activity".into(), 200),
-        ("GET", "members".into(), 200),
-        ("DELETE", "members/owner@example.com".into(), 403),
-        ("GET", "invite-keys".into(), 403),
-        ("POST", "invite-keys".into(), 403),
-        ("DELETE", "invite-keys/any".into(), 403),
-    ]
+use super::*;
+use crate::support::{assert_lacks, run};
+
+/// The least that a caller needs.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Needs {
+    Nothing,
+    Account,
+    Reader,
+    Writer,
+    Owner,
 }
 
-const ACCOUNT_ROUTES: [(&str, &str); 7] = [
-    ("GET", "/v1/me"),
-    ("GET", "/v1/pats"),
-    ("POST", "/v1/pats"),
-    ("DELETE", "/v1/pats/any"),
-    ("GET", "/v1/repos"),
-    ("POST", "/v1/repos"),
-    ("POST", "/v1/repos/join"),
-];
+/// The method, the route, who may call it, the body, and what they then get. A route without a leading
+/// slash is under a repo. The bodies are valid, so that only the caller can be the reason for a refusal.
+#[rustfmt::skip]
+const ROUTES: &[(&str, &str, Needs, &str, u16)] = {
+    use Needs::*;
+    &[
+        ("GET", "/health", Nothing, "", 200),
+        ("GET", "/ready", Nothing, "", 200),
+        ("GET", "/v1/auth", Nothing, "", 200),
+        ("POST", "/v1/auth/register", Nothing, r#"{"key": "ctxi_unknown"}"#, 404),
+        ("POST", "/v1/auth/logins", Nothing, "{}", 404),
+        ("POST", "/v1/auth/logins/claim", Nothing, r#"{"secret": "unknown"}"#, 410),
+        // A bearer token is nothing to these, and a POST that names no origin is refused.
+        ("GET", "/auth/style.css", Nothing, "", 200),
+        ("GET", "/auth/login", Nothing, "", 200),
+        ("POST", "/auth/login", Nothing, "", 403),
+        ("POST", "/auth/logout", Nothing, "", 403),
+        ("GET", "/auth/start", Nothing, "", 404),
+        ("GET", "/auth/callback", Nothing, "", 400),
+        ("GET", "/auth/cli/{id}", Nothing, "", 410),
+        ("POST", "/auth/cli/{id}", Nothing, "", 403),
+        ("GET", "/v1/me", Account, "", 200),
+        ("GET", "/v1/pats", Account, "", 200),
+        ("POST", "/v1/pats", Account, "{}", 201),
+        ("DELETE", "/v1/pats/{id}", Account, "", 404),
+        ("GET", "/v1/repos", Account, "", 200),
+        ("POST", "/v1/repos", Account, r#"{"id": "billing"}"#, 409),
+        ("POST", "/v1/repos/join", Account, r#"{"key": "ctxi_unknown"}"#, 404),
+        ("GET", "sync/pull", Reader, "", 200),
+        ("GET", "pages", Reader, "", 200),
+        ("GET", "pages/{*path}", Reader, "", 200),
+        ("GET", "versions/{sha}/{*path}", Reader, "", 200),
+        ("GET", "timeline", Reader, "", 200),
+        ("GET", "history/{*path}", Reader, "", 200),
+        ("GET", "diff/{*path}", Reader, "", 200),
+        ("GET", "evolution/{*path}", Reader, "", 200),
+        ("GET", "activity", Reader, "", 200),
+        ("GET", "members", Reader, "", 200),
+        ("GET", "purges", Reader, "", 200),
+        ("POST", "sync/push", Reader, "{}", 200),
+        ("POST", "sync/push", Writer, r#"{"files": [{"path": "wiki/concepts/new.md", "content": "New."}]}"#, 200),
+        ("POST", "sync/push", Writer, r#"{"deleted": [{"path": "wiki/concepts/old.md"}]}"#, 200),
+        ("POST", "sync/distill", Writer, "{}", 501),
+        ("GET", "invite-keys", Owner, "", 200),
+        ("POST", "invite-keys", Owner, "{}", 201),
+        ("DELETE", "invite-keys/{id}", Owner, "", 404),
+        ("POST", "purges", Owner, r#"{"secret": "Fourteen", "dry_run": true}"#, 200),
+        ("POST", "purges", Owner, r#"{"secret": "correct horse"}"#, 200),
+        ("POST", "members/{id}/role", Owner, r#"{"role": "reader"}"#, 200),
+        ("DELETE", "members/{id}", Owner, "", 204),
+    ]
+};
+
+fn fill(route: &str, sha: &str) -> String {
+    route.replace("{*path}", &path("trials")).replace("{sha}", sha).replace("{id}", "other@example.com")
+}
+
+#[test]
+fn every_route_has_a_row() {
+    let (_server, owner) = start();
+    let mut served = BTreeSet::new();
+    for pattern in ctx_server::route_patterns() {
+        let route = pattern.trim_start_matches("/v1/repos/{repo}/");
+        // No route takes this method, so each answers with those that it does take.
+        let refusal = owner.send("TRACE", &fill(route, ZEROS), b"");
+        let methods =
+            refusal.headers["allow"].to_str().unwrap().split(',').filter(|method| *method != "HEAD");
+        served.extend(methods.map(|method| format!("{method} {route}")));
+    }
+    assert_eq!(served, ROUTES.iter().map(|(method, route, ..)| format!("{method} {route}")).collect());
+}
 
 #[test]
 fn every_route_checks_who_is_calling() {
     let (server, owner) = start();
     let sha = owner.write("trials", "Fourteen days.", "");
-    let member = owner.invite(&server, "member");
-    let removed = owner.invite(&server, "removed");
+    let [writer, reader, removed, blocked, _] =
+        ["writer", "reader", "removed", "blocked", "other"].map(|name| owner.invite(&server, name));
+    owner.post("members/reader@example.com/role", json!({"role": "reader"})).json(200);
     owner.delete("members/removed@example.com").text(204);
+    run(server.ctx().args(["admin", "block", "--email", "blocked@example.com"]), b"").ok();
     let stranger = Client::new(&server, "stranger");
     stranger.post("/v1/repos", json!({"id": "their-own"})).json(201);
-    let minted = owner.post("/v1/pats", json!({})).json(201);
-    let revoked = Client::with_token(&server, minted["token"].as_str());
-    revoked.get("pages").json(200);
-    owner.delete(&format!("/v1/pats/{}", text(&minted["pat"]["id"]))).text(204);
-    let anonymous = Client::with_token(&server, None);
+    let [(revoked, revoked_id), (expired, _)] = ["revoked", "expired"].map(|label| {
+        let minted = owner.post("/v1/pats", json!({"label": label})).json(201);
+        let client = Client::with_token(&server, minted["token"].as_str());
+        client.get("pages").json(200);
+        (client, text(&minted["pat"]["id"]))
+    });
+    owner.delete(&format!("/v1/pats/{revoked_id}")).text(204);
+    server.database().run("UPDATE tokens SET expires_at = created_at WHERE label = 'expired'");
     let invited = Client::with_token(&server, Some(&owner.mint_invite()));
 
-    let unauthenticated = [("revoked", &revoked), ("anonymous", &anonymous), ("invite key", &invited)];
-    for (method, route, for_member) in repo_routes(&sha) {
-        assert_eq!(member.send(method, &route, b"{}").status, for_member, "member: {method} {route}");
-        let outsiders = [("stranger", &stranger), ("removed", &removed)].map(|caller| (caller, 403));
-        for ((who, client), status) in
-            outsiders.into_iter().chain(unauthenticated.map(|caller| (caller, 401)))
-        {
-            let reply = client.send(method, &route, b"{}");
-            assert_eq!(reply.status, status, "{who}: {method} {route}");
-            assert_lacks(&reply.text, "Fourteen");
-            reply.assert_error(status, if status == 403 { "ctx join" } else { "ctx login" });
+    let callers = [
+        ("anonymous", &Client::with_token(&server, None), Needs::Nothing),
+        ("revoked", &revoked, Needs::Nothing),
+        ("expired", &expired, Needs::Nothing),
+        ("blocked", &blocked, Needs::Nothing),
+        ("an invite key", &invited, Needs::Nothing),
+        ("stranger", &stranger, Needs::Account),
+        ("removed", &removed, Needs::Account),
+        ("reader", &reader, Needs::Reader),
+        ("writer", &writer, Needs::Writer),
+        ("owner", &owner, Needs::Owner),
+    ];
+    for (who, client, has) in callers {
+        for &(method, route, needs, body, status) in ROUTES {
+            let reply = client.send(method, &fill(route, &sha), body.as_bytes());
+            let (status, advice) = match has {
+                _ if has >= needs => (status, None),
+                Needs::Nothing => (401, Some("ctx login")),
+                Needs::Account => (403, Some("ctx join")),
+                _ => (403, Some("ctx members")),
+            };
+            assert_eq!(reply.status, status, "{who}: {method} {route}: {}", reply.text);
+            assert_eq!(reply.headers.contains_key("www-authenticate"), status == 401);
+            if let Some(advice) = advice {
+                assert_lacks(&reply.text, "Fourteen");
+                reply.assert_error(status, advice);
+            }
         }
-        if route != "sync/push" {
-            owner
-                .send(method, &format!("/v1/repos/absent/{route}"), b"{}")
-                .assert_error(404, "no repo absent");
-        }
+        // Nothing that was refused has left a trace.
+        assert_eq!(owner.paths().len(), if has >= Needs::Writer { 2 } else { 1 }, "{who}");
     }
-    for (method, route) in ACCOUNT_ROUTES {
-        for (who, client) in unauthenticated {
-            let reply = client.send(method, route, b"{}");
-            assert_eq!(reply.status, 401, "{who}: {method} {route}");
-            assert_eq!(reply.headers["www-authenticate"], "Bearer");
-        }
+    // A push creates its repo, and a distillation may come before that push.
+    let in_repo = ROUTES.iter().filter(|(method, route, needs, ..)| {
+        *needs >= Needs::Reader && !(*method == "POST" && route.starts_with("sync/"))
+    });
+    for (method, route, _, body, _) in in_repo {
+        let route = format!("/v1/repos/absent/{}", fill(route, &sha));
+        owner.send(method, &route, body.as_bytes()).assert_error(404, "no repo absent");
     }
-    assert_eq!(anonymous.get("/health").json(200), json!({"status": "ok"}));
 }
 
 #[test]

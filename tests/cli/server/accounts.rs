@@ -62,11 +62,11 @@ fn an_invite_admits_people_until_it_is_revoked_or_expires() {
     for name in ["first", "second", "first"] {
         assert_eq!(
             Client::new(&server, name).join(&key).json(200),
-            json!({"repo_id": "billing", "role": "member"})
+            json!({"repo_id": "billing", "role": "writer"})
         );
     }
     assert_eq!(owner.join(&key).json(200)["role"], "owner");
-    assert_eq!(column(&owner.get("members").json(200)["members"], "role"), ["owner", "member", "member"]);
+    assert_eq!(column(&owner.get("members").json(200)["members"], "role"), ["owner", "writer", "writer"]);
 
     let latecomer = Client::new(&server, "latecomer");
     owner.delete(&format!("invite-keys/{}", text(&listed["id"]))).text(204);

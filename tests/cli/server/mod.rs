@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod backup;
 mod bad_input;
+mod browser;
 mod contention;
 mod contexo;
 mod diffs;
@@ -15,6 +16,7 @@ mod pull;
 mod push;
 mod raw;
 mod renames;
+mod roles;
 mod running;
 mod watching;
 
@@ -62,7 +64,12 @@ impl Client {
     }
 
     fn with_token(server: &Server, token: Option<&str>) -> Client {
-        let agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .build()
+            .into();
         Client { agent, url: server.url.clone(), token: token.map(str::to_owned) }
     }
 

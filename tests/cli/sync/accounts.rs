@@ -73,7 +73,7 @@ fn owners_invite_and_remove_and_strangers_get_nothing() {
     owner.ctx(&["invite", "revoke", minted["key"]["id"].as_str().unwrap()]).ok();
     stranger.ctx(&["join", minted["token"].as_str().unwrap()]).failed();
 
-    assert_has(&owner.ctx(&["members"]).ok(), "teammate@example.com  member");
+    assert_has(&owner.ctx(&["members"]).ok(), "teammate@example.com  writer");
     assert_has(&owner.ctx(&["members", "remove", "nobody@example.com"]).failed(), "not a member");
     owner.ctx(&["members", "remove", "Teammate@example.com"]).ok();
     assert_has(&teammate.pull().failed(), "403");

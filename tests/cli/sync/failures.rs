@@ -20,7 +20,7 @@ fn relayed() -> (Team, Relay, Person) {
 fn a_reply_lost_after_the_commit_is_safe_to_retry_even_after_more_edits() {
     let (Team { owner, server: _server, .. }, relay, member) = relayed();
     member.edit("billing", "7 days", "8 days");
-    relay.set(|_| Treatment::DropReply);
+    relay.set(|request| if request.contains("sync/push") { Treatment::DropReply } else { Treatment::Pass });
     assert_has(&member.push().failed(), "no answer from");
     relay.set(|_| Treatment::Pass);
 

@@ -2,8 +2,11 @@
 
 mod accounts;
 mod failures;
+mod fallback;
 mod history;
+mod joining;
 mod merging;
 mod migrating;
 mod organizing;
+mod purge;
 mod push;

@@ -1,5 +1,6 @@
 //! Asks an agent to write down its reasoning.
 
+use ctx_pages::sections::REASONING_OUTLINE;
 use ctx_project::anchors::Citation;
 use ctx_project::distill::{Material, Pause};
 
@@ -9,25 +10,13 @@ use crate::quote;
 /// For each of the lists of pages.
 const LIST_BYTES: usize = 2_000;
 
-const TEMPLATE: &str = "\
-TEMPLATE (keep this order, and leave out a section that has nothing in it):
-
-  ## Decision
-  What was settled, in a sentence or two.
-  ## Why this approach
-  The constraints and the evidence that settled it.
-  ## Rejected alternatives
-  Each option that lost, and what ruled it out.
-  ## Path of inquiry
-  The questions that led here, in order.
-  ## Dead-ends
-  What was tried and failed, so that nobody tries it again.
-  ## Open questions
-  What is still unknown or unfinished.
-  ## Sources
-  The files, documents and links that were relied on.
-
-IMPORTANT: redact any API keys, tokens, passwords or PII. Teammates will read this page.";
+fn template() -> String {
+    let outline: String = REASONING_OUTLINE.lines().map(|line| format!("  {line}\n")).collect();
+    format!(
+        "TEMPLATE (keep this order, and leave out a section that has nothing in it):\n\n{outline}\n\
+         IMPORTANT: redact any API keys, tokens, passwords or PII. Teammates will read this page."
+    )
+}
 
 pub fn push_paused(pause: &Pause, edited: &[Citation]) -> String {
     let Pause { suggested_slug: slug, material, .. } = pause;
@@ -57,7 +46,7 @@ STEP 1 — call ctx_write_page with:
   reasoning_summary: the gist, on one line of at most 100 characters
   body:              the TEMPLATE below, filled in from the BUFFER and from the current turn, which it may lack
 {}
-{TEMPLATE}
+{template}
 
 STEP 2 — entity coverage: each system, service, library, product or database that the concept and analysis
 pages name should have a page under wiki/entities/. Write those that are missing with
@@ -82,6 +71,7 @@ PAGES being pushed in this batch:
         offer(edited),
         listed(&pages, "\n"),
         turns(material),
+        template = template(),
     )
 }
 
@@ -92,10 +82,11 @@ pub fn capture_session(material: &Material, from_turn: Option<u64>, edited: &[Ci
         (Material::One(_), None) => format!(
             "To keep this session's reasoning, call ctx_write_page with type \"source\", a slug such as \
              \"{}-TOPIC-reasoning\", a one-line reasoning_summary and a body that follows the template. \
-             To share it, call ctx_push with distill_done: true and source_slug.\n{}\n{TEMPLATE}\n\n{}",
+             To share it, call ctx_push with distill_done: true and source_slug.\n{}\n{template}\n\n{}",
             jiff::Timestamp::now().strftime("%F"),
             offer(edited),
             turns(material),
+            template = template(),
         ),
     }
 }

@@ -1,5 +1,6 @@
 //! The handshake by which an agent writes down its reasoning before its conclusions go to the team.
 
+mod fallback;
 mod pending;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use ctx_sync::{Hold, Replica};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::fallback::{Distillation, Fallback};
 use self::pending::Reach;
 pub use self::pending::{Caller, Material, Session};
 use crate::push::{Action, Push, Pushed};
@@ -100,10 +102,15 @@ impl Project {
 
         let pushed = push.send(request.message.as_deref(), "agent", &mut |_, _| {})?;
         if let Some((session, reach)) = distilled.filter(|_| pushed.is_complete()) {
-            self.archive_turns(&session, reach)?;
-            self.memory()?.update_fact(|offers: &mut Offers| drop(offers.0.remove(&session)))?;
+            self.close_offer(&session, reach)?;
         }
         Ok(Outcome::Sent(pushed))
+    }
+
+    /// Archives the turns whose source page has reached the team.
+    fn close_offer(&self, session: &SessionId, reach: Reach) -> Result<()> {
+        self.archive_turns(session, reach)?;
+        Ok(self.memory()?.update_fact(|offers: &mut Offers| drop(offers.0.remove(session)))?)
     }
 
     /// The turns to distil on request: the named session's, else the caller's, else the latest.

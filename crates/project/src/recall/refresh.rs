@@ -79,7 +79,9 @@ impl Project {
             Err(Error::NotConfigured(_)) => return Ok(false),
             remote => remote?,
         };
-        self.engine_within(Duration::ZERO)?.refresh(&*remote)?;
+        let mut engine = self.engine_within(Duration::ZERO)?;
+        self.take_purges(&mut engine, &*remote)?;
+        engine.refresh(&*remote)?;
         Ok(true)
     }
 

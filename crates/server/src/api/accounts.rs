@@ -1,29 +1,80 @@
-//! The routes about the caller: their tokens and their repos.
+//! The routes about the caller: how they get a token, their tokens and their repos.
 
-use axum::Json;
+use std::sync::Arc;
+
+use axum::extract::State;
 use axum::http::StatusCode;
-use ctx_sync::wire::{JoinRequest, Label, NewRepo, RepoId, Repos, Tokens, User};
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use ctx_sync::wire::{
+    Entrance, JoinRequest, LoginClaim, LoginRequest, NewRepo, NewToken, Registration, RepoId, Repos, Tokens,
+    User,
+};
 
 use super::Reply;
 use super::caller::Caller;
 use super::input::{Id, JsonBody, Path};
+use crate::accounts::{self, Grant};
+use crate::db::Sql;
 use crate::error::Refusal;
-use crate::repo::{self, Repo};
+use crate::repo::{self, InviteKey, Repo};
 use crate::secret::SecretHash;
-use crate::{Result, accounts};
+use crate::sign_in::terminal;
+use crate::{Database, Result, Settings};
+
+type Shared = Extension<Arc<Settings>>;
+
+pub async fn entrance(settings: Shared) -> Json<Entrance> {
+    Json(Entrance { provider: settings.provider.is_some() })
+}
+
+pub async fn register(
+    State(database): State<Database>,
+    settings: Shared,
+    JsonBody(request): JsonBody<Registration>,
+) -> Reply {
+    let registered = database.write(move |sql: Sql| accounts::register(sql, &settings, &request)).await?;
+    Ok((StatusCode::CREATED, Json(registered)).into_response())
+}
+
+pub async fn start_login(
+    State(database): State<Database>,
+    settings: Shared,
+    JsonBody(request): JsonBody<LoginRequest>,
+) -> Reply {
+    let offer = database.write(move |sql: Sql| terminal::start(sql, &settings, &request)).await?;
+    Ok((StatusCode::CREATED, Json(offer)).into_response())
+}
+
+pub async fn claim_login(
+    State(database): State<Database>,
+    settings: Shared,
+    JsonBody(claim): JsonBody<LoginClaim>,
+) -> Reply {
+    let secret = SecretHash::of(&claim.secret);
+    // A terminal asks again and again, so it queues with the writers only once it has been approved.
+    if database.read(move |sql: Sql| terminal::approver(sql, &secret)).await?.is_none() {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
+    let minted = database.write(move |sql: Sql| terminal::claim(sql, &settings, &secret)).await?;
+    Ok((StatusCode::CREATED, Json(minted)).into_response())
+}
 
 pub async fn me(caller: Caller) -> Json<User> {
     Json(caller.user)
 }
 
 pub async fn tokens(caller: Caller) -> Reply {
-    caller.read(|sql, user| Ok(Json(Tokens { pats: accounts::tokens(sql, user)? }))).await
+    let current = caller.credential;
+    caller.read(move |sql, user| Ok(Json(Tokens { pats: accounts::tokens(sql, user, &current)? }))).await
 }
 
-pub async fn mint_token(caller: Caller, JsonBody(Label { label }): JsonBody<Label>) -> Reply {
-    caller
-        .write(move |sql, user| Ok((StatusCode::CREATED, Json(accounts::mint_token(sql, user, &label)?))))
-        .await
+pub async fn mint_token(caller: Caller, JsonBody(NewToken { label, days }): JsonBody<NewToken>) -> Reply {
+    let (credential, most) = (caller.credential, caller.settings.token_days);
+    let days =
+        Some(days.map_or(most, Into::into)).filter(|days| *days <= most).ok_or(Refusal::TooManyDays(most))?;
+    let mint = move |sql: Sql| accounts::mint_token(sql, &Grant::of(sql, &credential)?, &label, days);
+    caller.write(move |sql, _| Ok((StatusCode::CREATED, Json(mint(sql)?)))).await
 }
 
 pub async fn revoke_token(caller: Caller, Path(Id { id }): Path<Id>) -> Reply {
@@ -42,12 +93,17 @@ pub async fn repos(caller: Caller) -> Reply {
 }
 
 pub async fn create_repo(caller: Caller, JsonBody(NewRepo { id }): JsonBody<NewRepo>) -> Reply {
-    let id = RepoId::try_from(id).map_err(Refusal::malformed)?;
+    let (id, cap) = (RepoId::try_from(id).map_err(Refusal::malformed)?, caller.settings.max_repos_per_user);
     caller
-        .write(move |sql, user| Ok((StatusCode::CREATED, Json(Repo::create(sql, user, &id)?.summary()?))))
+        .write(move |sql, user| {
+            repo::require_room(sql, user, &id, cap)?;
+            Ok((StatusCode::CREATED, Json(Repo::create(sql, user, &id)?.summary()?)))
+        })
         .await
 }
 
 pub async fn join(caller: Caller, JsonBody(JoinRequest { key }): JsonBody<JoinRequest>) -> Reply {
-    caller.write(move |sql, user| repo::join(sql, user, &SecretHash::of(&key)).map(Json)).await
+    caller
+        .write(move |sql, user| InviteKey::find(sql, &SecretHash::of(&key))?.admit(sql, user).map(Json))
+        .await
 }

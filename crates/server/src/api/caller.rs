@@ -1,5 +1,7 @@
 //! Who is calling, and which repo they may reach. Both are settled before a request's body is read.
 
+use std::sync::Arc;
+
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
@@ -11,16 +13,20 @@ use tracing::field::display;
 
 use super::Reply;
 use super::input::Path;
+use crate::accounts::Grant;
 use crate::db::Sql;
 use crate::error::Refusal;
 use crate::repo::Repo;
 use crate::secret::SecretHash;
-use crate::{Database, Error, Result, accounts};
+use crate::{Database, Error, Result, Settings, accounts};
 
 /// The holder of a valid token. Replies are encoded inside `read` and `write`, off the async threads.
 pub struct Caller {
-    pub(super) database: Database,
+    pub database: Database,
+    pub settings: Arc<Settings>,
     pub user: User,
+    /// The token, or the browser's session.
+    pub credential: SecretHash,
 }
 
 impl Caller {
@@ -35,7 +41,15 @@ impl Caller {
         self,
         work: impl FnOnce(Sql, &User) -> Result<T> + Send + 'static,
     ) -> Reply {
-        self.database.write(move |sql: Sql| work(sql, &self.user).map(T::into_response)).await
+        // The token may have been revoked while the body was arriving.
+        let checked = move |sql: Sql| Grant::of(sql, &self.credential).and_then(|_| work(sql, &self.user));
+        self.database.write(move |sql: Sql| checked(sql).map(T::into_response)).await
+    }
+
+    /// Checks again that the token works.
+    pub async fn confirm(&self) -> Result<()> {
+        let credential = self.credential;
+        self.database.read(move |sql: Sql| Grant::of(sql, &credential).map(drop)).await
     }
 
     /// Also checks, in the same transaction, that they are no stranger to `repo`.
@@ -51,7 +65,8 @@ impl Caller {
             }
             Ok(user)
         };
-        Ok(Caller { user: database.read(check).await?, database: database.clone() })
+        let user = database.read(check).await?;
+        Ok(Caller { database: database.clone(), settings: settings_of(parts), user, credential: token })
     }
 }
 
@@ -61,6 +76,10 @@ impl FromRequestParts<Database> for Caller {
     async fn from_request_parts(parts: &mut Parts, database: &Database) -> Result<Caller> {
         Caller::admit(parts, database, None).await
     }
+}
+
+pub fn settings_of(parts: &Parts) -> Arc<Settings> {
+    parts.extensions.get::<Arc<Settings>>().expect("the router adds the settings to every request").clone()
 }
 
 pub fn bearer_token(parts: &Parts) -> Option<&str> {

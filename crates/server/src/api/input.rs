@@ -71,6 +71,40 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for JsonBody<T> {
     }
 }
 
+/// A small JSON body that holds a secret.
+pub struct SecretBody<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for SecretBody<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        parse_secret_json(&receive(request.into_body(), MAX_BODY_BYTES).await?).map(SecretBody)
+    }
+}
+
+/// What an HTML form posts.
+pub struct FormBody<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for FormBody<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let form = serde_urlencoded::from_bytes(&receive(request.into_body(), MAX_BODY_BYTES).await?);
+        Ok(FormBody(
+            form.map_err(|_| Refusal::malformed("that is not this page's form; load the page again"))?,
+        ))
+    }
+}
+
+/// Its error leaves out the parser's own words, which may quote the body.
+pub fn parse_secret_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    serde_json::from_slice(bytes).map_err(|cause| {
+        let place = format!("line {}, column {}", cause.line(), cause.column());
+        Refusal::Malformed(format!("the body is not the JSON that this route takes; correct it at {place}"))
+            .into()
+    })
+}
+
 pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     serde_json::from_slice(bytes).map_err(|cause| {
         Refusal::Malformed(format!("the body is not the JSON that this route takes; correct this: {cause}"))

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use ctx_sync::wire::{Invites, Label, Members};
+use ctx_sync::wire::{Invites, Members, NewInvite, NewRole};
 use serde::Deserialize;
 
 use super::Reply;
@@ -15,8 +15,8 @@ pub async fn invites(repo: InRepo) -> Reply {
     repo.read(|repo| Ok(Json(Invites { keys: repo.invites()? }))).await
 }
 
-pub async fn mint_invite(repo: InRepo, JsonBody(Label { label }): JsonBody<Label>) -> Reply {
-    repo.write(move |repo| Ok((StatusCode::CREATED, Json(repo.mint_invite(&label)?)))).await
+pub async fn mint_invite(repo: InRepo, JsonBody(wanted): JsonBody<NewInvite>) -> Reply {
+    repo.write(move |repo| Ok((StatusCode::CREATED, Json(repo.mint_invite(&wanted)?)))).await
 }
 
 pub async fn revoke_invite(repo: InRepo, Path(Id { id }): Path<Id>) -> Reply {
@@ -29,6 +29,14 @@ pub async fn members(repo: InRepo) -> Reply {
 
 pub async fn remove_member(repo: InRepo, Path(Id { id }): Path<Id>) -> Reply {
     repo.write(move |repo| repo.remove_member(&id).map(|()| StatusCode::NO_CONTENT)).await
+}
+
+pub async fn set_role(
+    repo: InRepo,
+    Path(Id { id }): Path<Id>,
+    JsonBody(NewRole { role }): JsonBody<NewRole>,
+) -> Reply {
+    repo.write(move |repo| repo.set_role(&id, role).map(Json)).await
 }
 
 #[derive(Deserialize)]

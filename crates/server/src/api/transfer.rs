@@ -1,5 +1,7 @@
 //! The push and pull routes.
 
+use std::time::{Duration, Instant};
+
 use axum::body::Body;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
@@ -17,6 +19,8 @@ use crate::repo::{self, Push};
 
 /// A smaller body is parsed sooner than another thread could be woken for it.
 const QUICK_BYTES: usize = 64 * 1024;
+/// The token may have been revoked while such a body was arriving.
+const SLOW_BODY: Duration = Duration::from_millis(250);
 
 pub async fn push(admitted: Result<InRepo>, Extension(queue): Extension<PushQueue>, body: Body) -> Reply {
     let InRepo { caller, id } = match admitted {
@@ -26,13 +30,17 @@ pub async fn push(admitted: Result<InRepo>, Extension(queue): Extension<PushQueu
             return Err(refusal);
         }
     };
+    let started = Instant::now();
     let (bytes, _share) = receive_within(body, MAX_PUSH_BYTES, &ROOM).await?;
+    if started.elapsed() > SLOW_BODY {
+        caller.confirm().await?;
+    }
     let request: PushRequest = if bytes.len() < QUICK_BYTES {
         parse_json(&bytes)?
     } else {
         off_thread(move || parse_json(&bytes)).await?
     };
-    let push = Push { user: caller.user, request };
+    let push = Push { user: caller.user, request, repo_cap: caller.settings.max_repos_per_user };
     let reply = match push.file_count() {
         // It can change nothing, and so need not queue with the writers.
         0 => caller.database.read(move |sql: Sql| repo::push(sql, &id, &push)).await?,

@@ -44,8 +44,8 @@ pub trait Connection: Send {
 
     /// Deletes every row of these tables, of which none is referred to by a later one.
     fn empty(&self, tables: &[&str]) -> Result<()>;
-    /// Outside any transaction.
-    fn erase_deleted(&self) -> Result<()>;
+    /// Outside any transaction. Returns where deleted text may still be, if anywhere.
+    fn erase_deleted(&self) -> Result<Option<&'static str>>;
 
     /// How many migrations have run.
     fn version(&self) -> Result<u32>;

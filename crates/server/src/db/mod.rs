@@ -118,8 +118,8 @@ impl Database {
         self.read(|sql: Sql| schema::refuse_newer(sql.connection.version()?)).await
     }
 
-    /// Takes deleted text out of SQLite's files. PostgreSQL only frees its space, to be overwritten in time.
-    pub async fn erase_deleted(&self) -> Result<()> {
+    /// Takes deleted text out of the database's files. Returns where it may still be, if anywhere.
+    pub async fn erase_deleted(&self) -> Result<Option<&'static str>> {
         self.writer
             .turn()
             .await?

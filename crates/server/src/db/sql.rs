@@ -31,7 +31,7 @@ impl<'t> Sql<'t> {
         Sql { connection, now: Timestamp::now().as_second() }
     }
 
-    pub(super) fn without_deadline(self) -> Result<Sql<'t>> {
+    pub(crate) fn without_deadline(self) -> Result<Sql<'t>> {
         self.connection.lift_deadline().map(|()| self)
     }
 

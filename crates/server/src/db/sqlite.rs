@@ -119,10 +119,10 @@ impl Connection for Sqlite {
         tables.iter().try_for_each(|table| self.queue(&format!("DELETE FROM {table}"), &[]))
     }
 
-    fn erase_deleted(&self) -> Result<()> {
+    fn erase_deleted(&self) -> Result<Option<&'static str>> {
         self.0.execute_batch("VACUUM")?;
         let is_blocked = self.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if is_blocked { Err(Error::Unavailable("a long read keeps its log in use".into())) } else { Ok(()) }
+        if is_blocked { Err(Error::Unavailable("a long read keeps its log in use".into())) } else { Ok(None) }
     }
 
     fn version(&self) -> Result<u32> {

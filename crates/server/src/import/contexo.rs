@@ -82,6 +82,6 @@ fn read_secret(row: &Row) -> Outcome<Secret> {
 }
 
 fn read_member(row: &Row) -> Outcome<Member> {
-    let role = if row.get::<_, String>("role")? == Role::Owner.name() { Role::Owner } else { Role::Member };
+    let role = if row.get::<_, String>("role")? == Role::Owner.name() { Role::Owner } else { Role::Writer };
     Ok(Member { repo: row.get("repo_id")?, user: row.get("user_id")?, role, added_at: row.get("added_at")? })
 }

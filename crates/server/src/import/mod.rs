@@ -14,9 +14,8 @@ pub use source::Source;
 use source::SourceRepo;
 
 use self::contexo::Accounts;
-use crate::accounts::fold_email;
+use crate::accounts::{USUAL_TOKEN_DAYS, days_from_now, vouched_user};
 use crate::db::{Database, Sql, params};
-use crate::line::{self, MAX_NAME_BYTES};
 use crate::repo::{self, Repo};
 use crate::secret::new_id;
 use crate::{Email, Result};
@@ -85,9 +84,16 @@ impl Run<'_> {
             let Some(user) = self.users.get(token.holder.as_str()) else { continue };
             if self.is_new(&format!("token {}", hex::encode(token.hash)))? {
                 self.done.tokens += usize::from(self.sql.run(
-                    "INSERT INTO tokens (id, user_id, hash, label, created_at) VALUES (?1, ?2, ?3, ?4, ?5)
-                     ON CONFLICT DO NOTHING",
-                    params![new_id()?, user.id, token.hash, token.label, token.created_at],
+                    "INSERT INTO tokens (id, user_id, hash, label, created_at, expires_at, is_browser)
+                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0) ON CONFLICT DO NOTHING",
+                    params![
+                        new_id()?,
+                        user.id,
+                        token.hash,
+                        token.label,
+                        token.created_at,
+                        days_from_now(self.sql, USUAL_TOKEN_DAYS)
+                    ],
                 )?);
             }
         }
@@ -96,15 +102,9 @@ impl Run<'_> {
 
     /// The user with this address, who is created if need be.
     fn user(&mut self, email: &Email, name: &str) -> Result<User> {
-        let (email, name) = (email.as_str(), line::bounded(name, MAX_NAME_BYTES));
-        let (folded, name) = (fold_email(email), if name.is_empty() { email } else { &name });
-        self.done.users += usize::from(self.sql.run(
-            "INSERT INTO users (id, email, folded_email, name, created_at) VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT DO NOTHING",
-            params![new_id()?, email, folded, name, self.sql.now],
-        )?);
-        let query = "SELECT id, email, name FROM users WHERE folded_email = ?1";
-        self.sql.one(query, params![folded], crate::accounts::read_user)
+        let (user, is_new) = vouched_user(self.sql, email, name)?;
+        self.done.users += usize::from(is_new);
+        Ok(user)
     }
 
     fn add_repo(&mut self, SourceRepo { id, history }: &SourceRepo, heir: Option<&Email>) -> Result<()> {
@@ -131,8 +131,8 @@ impl Run<'_> {
         for (member, user) in &members {
             if self.is_new(&format!("member {id} {}", member.user))? {
                 self.done.members += usize::from(self.sql.run(
-                    "INSERT INTO members (repo, user_id, role, added_at)
-                     VALUES ((SELECT id FROM repos WHERE name = ?1), ?2, ?3, ?4) ON CONFLICT DO NOTHING",
+                    "INSERT INTO members (repo, user_id, role, added_at, is_vouched)
+                     VALUES ((SELECT id FROM repos WHERE name = ?1), ?2, ?3, ?4, 1) ON CONFLICT DO NOTHING",
                     params![id.as_str(), user.id, member.role.name(), member.added_at],
                 )?);
             }
@@ -140,9 +140,9 @@ impl Run<'_> {
         for key in self.accounts.invites.iter().filter(|key| key.holder == id.as_str()) {
             if key.expires_at > self.sql.now && self.is_new(&format!("invite {}", hex::encode(key.hash)))? {
                 self.done.invites += usize::from(self.sql.run(
-                    "INSERT INTO invites (id, repo, hash, label, created_at, expires_at)
-                     VALUES (?1, (SELECT id FROM repos WHERE name = ?2), ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING",
-                    params![new_id()?, id.as_str(), key.hash, key.label, key.created_at, key.expires_at],
+                    "INSERT INTO invites (id, repo, hash, label, created_at, expires_at, created_by, role)
+                     VALUES (?1, (SELECT id FROM repos WHERE name = ?2), ?3, ?4, ?5, ?6, ?7, 'writer') ON CONFLICT DO NOTHING",
+                    params![new_id()?, id.as_str(), key.hash, key.label, key.created_at, key.expires_at, owner.id],
                 )?);
             }
         }

@@ -3,7 +3,7 @@
 mod allowance;
 pub mod metrics;
 mod observe;
-mod probes;
+pub mod probes;
 mod throttle;
 
 use std::net::IpAddr;
@@ -41,7 +41,7 @@ pub fn surround(routes: Router, database: Database, limits: RateLimits, readines
     routes
         .layer(middleware::from_fn_with_state(throttle, throttle::limit))
         .layer(middleware::from_fn(observe::observe))
-        .merge(probes::routes(readiness))
+        .merge(probes::routes().with_state(readiness))
 }
 
 #[cfg(test)]

@@ -63,12 +63,11 @@ impl Readiness {
     }
 }
 
-pub fn routes(readiness: Arc<Readiness>) -> Router {
+pub fn routes() -> Router<Arc<Readiness>> {
     Router::new()
         .route("/health", get(async || Json(json!({"status": "ok"}))))
         .route("/ready", get(ready))
         .method_not_allowed_fallback(async || Error::from(Refusal::WrongMethod))
-        .with_state(readiness)
 }
 
 async fn ready(State(readiness): State<Arc<Readiness>>) -> Response {

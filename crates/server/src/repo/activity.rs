@@ -15,6 +15,10 @@ pub enum Action {
     Join,
     Leave,
     RemoveMember,
+    SetRole,
+    /// The operator gave a role.
+    Grant,
+    Purge,
 }
 
 impl Action {
@@ -27,6 +31,9 @@ impl Action {
             Action::Join => "join",
             Action::Leave => "leave",
             Action::RemoveMember => "remove_member",
+            Action::SetRole => "set_role",
+            Action::Grant => "grant",
+            Action::Purge => "purge",
         }
     }
 }

@@ -11,11 +11,13 @@ mod invites;
 mod members;
 mod prefetched;
 mod pull;
+mod purge;
 mod push;
 
 pub use archive::{an_owner, export};
 use ctx_sync::wire::{self, EventDetail, RepoId, Role, User};
-pub use invites::join;
+pub use invites::InviteKey;
+pub use members::{grant, shut_out};
 pub use push::{Push, push, push_each};
 
 use self::activity::Action;
@@ -30,6 +32,8 @@ pub struct Repo<'t> {
     id: RepoId,
     user: &'t User,
     role: Role,
+    /// Someone other than the user says that their address is theirs.
+    is_vouched: bool,
 }
 
 impl<'t> Repo<'t> {
@@ -45,13 +49,20 @@ impl<'t> Repo<'t> {
             .map(|user| vec![Param::Text(Some(id.as_str().into())), user.id.to_param()])
             .collect();
         let found = sql.first_of_each(
-            "SELECT id, (SELECT role FROM members WHERE repo = id AND user_id = ?2) AS role FROM repos WHERE name = ?1",
+            "SELECT id, role, is_vouched FROM repos LEFT JOIN members ON repo = id AND user_id = ?2 WHERE name = ?1",
             &lists,
-            |row| Ok((row.get("id")?, row.get::<_, Option<String>>("role")?.map(|_| read_role(row)).transpose()?)),
+            |row| Ok((row.get("id")?, row.get::<_, Option<String>>("role")?.map(|_| read_membership(row)).transpose()?)),
         )?;
-        let admit = |(found, user): (Option<(i64, Option<Role>)>, &&'t User)| {
-            let (key, role) = found?;
-            let repo = role.map(|role| Repo { sql, key, id: id.clone(), user, role });
+        let admit = |(found, user): (Option<(i64, Option<Membership>)>, &&'t User)| {
+            let (key, membership) = found?;
+            let repo = membership.map(|(role, is_vouched)| Repo {
+                sql,
+                key,
+                id: id.clone(),
+                user,
+                role,
+                is_vouched,
+            });
             Some(repo.ok_or_else(|| Refusal::NotAMember(id.clone()).into()))
         };
         Ok(found.into_iter().zip(users).map(admit).collect())
@@ -64,21 +75,22 @@ impl<'t> Repo<'t> {
     /// A new, empty repo that `user` owns.
     pub fn create(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Repo<'t>> {
         let key = sql.first(
-            "INSERT INTO repos (id, name, created_at) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM repos), ?1, ?2)
+            "INSERT INTO repos (id, name, created_at, created_by) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM repos), ?1, ?2, ?3)
              ON CONFLICT DO NOTHING RETURNING id",
-            params![id.as_str(), sql.now],
+            params![id.as_str(), sql.now, user.id],
             |row| row.get("id"),
         )?;
         let key = key.ok_or_else(|| Refusal::RepoExists(id.clone()))?;
-        Repo { sql, key, id: id.clone(), user, role: Role::Owner }.enrol(Action::Create)
+        Repo { sql, key, id: id.clone(), user, role: Role::Owner, is_vouched: is_verified(sql, user)? }
+            .enrol(Action::Create, EventDetail::default())
     }
 
     /// The repos of which `user` is a member, by id.
     pub fn all_of(sql: Sql<'t>, user: &'t User) -> Result<Vec<Repo<'t>>> {
         sql.all(
-            "SELECT id, name, role FROM members JOIN repos ON id = repo WHERE user_id = ?1 ORDER BY name",
+            "SELECT id, name, role, is_vouched FROM members JOIN repos ON id = repo WHERE user_id = ?1 ORDER BY name",
             params![user.id],
-            |row| Ok(Repo { sql, key: row.get("id")?, id: read_repo_id(row)?, user, role: read_role(row)? }),
+            |row| Ok(Repo { sql, key: row.get("id")?, id: read_repo_id(row)?, user, role: read_role(row)?, is_vouched: row.get("is_vouched")? }),
         )
     }
 
@@ -96,13 +108,22 @@ impl<'t> Repo<'t> {
     }
 
     /// Stores the membership that `self` describes.
-    fn enrol(self, action: Action) -> Result<Repo<'t>> {
+    fn enrol(self, action: Action, detail: EventDetail) -> Result<Repo<'t>> {
         self.sql.run(
-            "INSERT INTO members (repo, user_id, role, added_at) VALUES (?1, ?2, ?3, ?4)",
-            params![self.key, self.user.id, self.role.name(), self.sql.now],
+            "INSERT INTO members (repo, user_id, role, added_at, is_vouched) VALUES (?1, ?2, ?3, ?4, ?5)",
+            params![self.key, self.user.id, self.role.name(), self.sql.now, self.is_vouched],
         )?;
-        self.record(action, EventDetail::default())?;
+        self.record(action, detail)?;
         Ok(self)
+    }
+
+    /// The name on the user's commits, which must not pass for that of someone they may not be.
+    fn author(&self) -> String {
+        format!("{}{}", self.user.name, if self.is_vouched { "" } else { " (unverified)" })
+    }
+
+    pub fn require_writer(&self) -> Result<()> {
+        if self.role >= Role::Writer { Ok(()) } else { Err(Refusal::NotAWriter(self.id.clone()).into()) }
     }
 
     fn require_owner(&self) -> Result<()> {
@@ -110,13 +131,36 @@ impl<'t> Repo<'t> {
     }
 }
 
-fn role_in(sql: Sql, repo: i64, user: &User) -> Result<Option<Role>> {
-    sql.first("SELECT role FROM members WHERE repo = ?1 AND user_id = ?2", params![repo, user.id], read_role)
+/// Refuses if `id` would be a new repo, and `user` has created `cap` already.
+pub fn require_room(sql: Sql, user: &User, id: &RepoId, cap: Option<u32>) -> Result<()> {
+    let Some(cap) = cap else { return Ok(()) };
+    let created: u32 =
+        sql.one("SELECT count(*) FROM repos WHERE created_by = ?1", params![user.id], |row| row.get(0))?;
+    if created < cap || key_of(sql, id)?.is_some() { Ok(()) } else { Err(Refusal::TooManyRepos(cap).into()) }
+}
+
+fn key_of(sql: Sql, id: &RepoId) -> Result<Option<i64>> {
+    sql.first("SELECT id FROM repos WHERE name = ?1", params![id.as_str()], |row| row.get("id"))
+}
+
+/// A member's role, and whether their address is vouched for.
+type Membership = (Role, bool);
+
+fn membership(sql: Sql, repo: i64, user: &User) -> Result<Option<Membership>> {
+    let query = "SELECT role, is_vouched FROM members WHERE repo = ?1 AND user_id = ?2";
+    sql.first(query, params![repo, user.id], read_membership)
+}
+
+fn read_membership(row: &Row) -> RowResult<Membership> {
+    Ok((read_role(row)?, row.get("is_vouched")?))
+}
+
+fn is_verified(sql: Sql, user: &User) -> Result<bool> {
+    sql.one("SELECT is_verified FROM users WHERE id = ?1", params![user.id], |row| row.get(0))
 }
 
 fn read_role(row: &Row) -> RowResult<Role> {
-    let is_owner = row.get::<_, String>("role")? == Role::Owner.name();
-    Ok(if is_owner { Role::Owner } else { Role::Member })
+    converted(row, "role", |name: String| name.parse())
 }
 
 fn read_repo_id(row: &Row) -> RowResult<RepoId> {

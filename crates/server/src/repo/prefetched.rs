@@ -5,6 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use ctx_pages::purge::Purge;
 use ctx_pages::{PagePath, Sha};
 use ctx_sync::accept::{Current, Decision, Snapshot};
 use ctx_sync::wire::PushRequest;
@@ -21,6 +22,7 @@ pub struct Prefetched {
     pages: HashMap<PagePath, Option<Current>>,
     /// By folded path.
     names: HashMap<String, Option<PagePath>>,
+    pub purges: Vec<Purge>,
 }
 
 impl Prefetched {
@@ -34,7 +36,7 @@ impl Prefetched {
         let pages = fetch(repo, CURRENT, paths, text_param, read_current)?;
         let vacant = pages.iter().filter(|(_, page)| page.as_ref().is_none_or(|page| page.is_removed));
         let names = fetch(repo, NAMESAKE, vacant.map(|(path, _)| path.folded()), text_param, read_namesake)?;
-        Ok(Prefetched { head, commits, pages, names })
+        Ok(Prefetched { head, commits, pages, names, purges: repo.purges()? })
     }
 
     /// Notes that `decision` lands as `sha`, and returns that commit's place.
@@ -91,6 +93,10 @@ impl Snapshot for Cached<'_> {
 
     fn version_at(&self, path: &PagePath, sha: Sha) -> Result<Option<Sha>> {
         self.0.version_at(path, sha)
+    }
+
+    fn purged(&self) -> Result<Vec<Purge>> {
+        Ok(self.1.purges.clone())
     }
 
     fn namesake(&self, path: &PagePath) -> Result<Option<PagePath>> {

@@ -1,14 +1,15 @@
 //! Stores what `ctx_sync::accept` decides. Every query is a look-up by key, so history's length costs nothing.
 
+use ctx_pages::purge::{self, Purge};
 use ctx_pages::{ContentHash, PagePath, Sha};
 use ctx_sync::accept::{self, Current, Decision, Snapshot};
 use ctx_sync::history::Line;
 use ctx_sync::wire::{EventDetail, PushReply, PushRequest, RepoId, User};
 
-use super::Repo;
 use super::activity::Action;
 use super::commits::{Seq, read_sha, read_stamp};
 use super::prefetched::{Cached, Prefetched};
+use super::{Repo, require_room};
 use crate::db::{Row, RowResult, Sql, converted, params};
 use crate::secret::random;
 use crate::{Error, Result};
@@ -24,20 +25,31 @@ pub(super) const NAMESAKE: &str = "SELECT path FROM pages WHERE repo = ?1 AND li
 pub struct Push {
     pub user: User,
     pub request: PushRequest,
+    /// How many repos its sender may create.
+    pub repo_cap: Option<u32>,
 }
 
 impl Push {
     pub fn file_count(&self) -> usize {
         self.request.files.len() + self.request.deleted.len()
     }
+
+    /// A reader may send an empty push, which only asks whether the repo has lost history.
+    fn admit<'t>(&self, repo: Repo<'t>) -> Result<Repo<'t>> {
+        if self.file_count() == 0 { Ok(repo) } else { repo.require_writer().map(|()| repo) }
+    }
 }
 
 /// Lands what can land as one commit. The first such commit creates the repo, with its author as the owner.
-pub fn push(sql: Sql, id: &RepoId, Push { user, request }: &Push) -> Result<PushReply> {
+pub fn push(sql: Sql, id: &RepoId, push: &Push) -> Result<PushReply> {
+    let Push { user, request, repo_cap } = push;
     let repo = match Repo::find(sql, user, id)? {
-        Some(repo) => repo,
+        Some(repo) => push.admit(repo)?,
         None => match accept::decide(&NoRepo, request, Sha::ZERO)? {
-            decision if decision.has_commit() => Repo::create(sql, user, id)?,
+            decision if decision.has_commit() => {
+                require_room(sql, user, id, *repo_cap)?;
+                Repo::create(sql, user, id)?
+            }
             decision => return Ok(decision.reply),
         },
     };
@@ -49,6 +61,7 @@ pub fn push(sql: Sql, id: &RepoId, Push { user, request }: &Push) -> Result<Push
 pub fn push_each(sql: Sql, id: &RepoId, pushes: &[&Push]) -> Result<Option<Vec<Result<PushReply>>>> {
     let users: Vec<_> = pushes.iter().map(|push| &push.user).collect();
     let Some(repos) = Repo::find_for_each(sql, &users, id)? else { return Ok(None) };
+    let repos: Vec<_> = repos.into_iter().zip(pushes).map(|(repo, push)| push.admit(repo?)).collect();
     let requests: Vec<_> = pushes.iter().map(|push| &push.request).collect();
     let Some(any) = repos.iter().flatten().next() else {
         return Ok(Some(repos.into_iter().filter_map(Result::err).map(Err).collect()));
@@ -67,9 +80,22 @@ impl Repo<'_> {
         let sha = Sha(random()?);
         let decision = accept::decide(&Cached(self, prefetched), request, sha)?;
         if decision.has_commit() {
-            self.commit(prefetched.advance(sha, &decision), sha, &request.message, &decision)?;
+            let message = purge::scrub(&prefetched.purges, &request.message);
+            self.commit(prefetched.advance(sha, &decision), sha, &message, &decision)?;
         }
         Ok(decision.reply)
+    }
+
+    /// Commits pages as they are, so that every client pulls them again.
+    pub(super) fn commit_again(&self, message: &str, pages: Vec<(PagePath, String)>) -> Result<()> {
+        let write = |(path, text): (_, String)| accept::Write {
+            path,
+            hash: ContentHash::of(&text),
+            text: text.into(),
+        };
+        let decision = Decision { writes: pages.into_iter().map(write).collect(), ..Decision::default() };
+        let seq = self.latest_commit()?.map_or(1, |(seq, _)| seq + 1);
+        if decision.has_commit() { self.commit(seq, Sha(random()?), message, &decision) } else { Ok(()) }
     }
 
     fn commit(&self, seq: Seq, sha: Sha, message: &str, decision: &Decision) -> Result<()> {
@@ -80,7 +106,7 @@ impl Repo<'_> {
         let message = decision.message(message);
         self.sql.queue(
             "INSERT INTO commits (repo, seq, sha, author, email, time, message) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-            params![self.key, seq, sha.0, self.user.name, self.user.email, self.sql.now, message],
+            params![self.key, seq, sha.0, self.author(), self.user.email, self.sql.now, message],
         )?;
         // Removals go first, so that a rename which only changes case finds its name free.
         for removal in removals {
@@ -89,7 +115,7 @@ impl Repo<'_> {
         for write in writes {
             self.add_version(seq, &write.path, write.hash, Some(&write.text), None)?;
         }
-        self.record(Action::Push, EventDetail { paths, count: Some(count), member: None })
+        self.record(Action::Push, EventDetail { paths, count: Some(count), ..EventDetail::default() })
     }
 
     pub(super) fn add_version(
@@ -136,6 +162,10 @@ impl Snapshot for Repo<'_> {
 
     fn text(&self, path: &PagePath, sha: Sha) -> Result<Option<String>> {
         self.text_written(&path.to_string(), sha)
+    }
+
+    fn purged(&self) -> Result<Vec<Purge>> {
+        self.purges()
     }
 
     fn namesake(&self, path: &PagePath) -> Result<Option<PagePath>> {

@@ -34,7 +34,7 @@ pub struct Given {
     pub kind: Kind,
     /// Zero when there was nothing to say.
     pub bytes: usize,
-    /// `None` once a session that it quotes has been removed.
+    /// `None` once a session that it quotes has been removed, or a secret purged.
     pub text: Option<String>,
     /// The ids of the sessions that it quotes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -113,15 +113,19 @@ impl RecallFiles {
 
     /// Deletes every text that quotes one of these sessions, and keeps its size.
     pub fn erase_quotes(&self, ids: &[String]) -> Result<()> {
+        let erased: std::collections::HashSet<_> = ids.iter().collect();
+        self.erase_texts(|given| given.sessions.iter().any(|id| erased.contains(id)))
+    }
+
+    /// Deletes the text of each record that is chosen, and keeps its size.
+    pub fn erase_texts(&self, is_chosen: impl Fn(&Given) -> bool) -> Result<()> {
         if !self.exist() {
             return Ok(());
         }
         let _lock = self.lock(FOLDER, 15 * PATIENCE)?;
-        let erased: std::collections::HashSet<_> = ids.iter().collect();
         for path in entries(&self.given_folder())?.iter().map(fs::DirEntry::path) {
             let mut records: Vec<Given> = lines::read_all(&path)?;
-            let quoting =
-                records.iter_mut().filter(|given| given.sessions.iter().any(|id| erased.contains(id)));
+            let quoting = records.iter_mut().filter(|given| is_chosen(given));
             if quoting.filter_map(|given| given.text.take()).count() > 0 {
                 lines::replace(&path, &records)?;
             }

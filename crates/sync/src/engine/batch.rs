@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ctx_pages::{ContentHash, PagePath, Sha};
+use ctx_pages::{ContentHash, PagePath, Sha, purge};
 
 use super::{Engine, PushOptions, PushReport};
 use crate::wire::{PushFile, PushRemoval, PushRequest};
@@ -52,7 +52,7 @@ impl<R: Replica> Engine<R> {
         let request = PushRequest {
             author_name: options.stamp.author.clone(),
             author_email: options.stamp.email.clone(),
-            message: options.message.to_owned(),
+            message: purge::scrub(&self.state.purges, options.message).into_owned(),
             known_head: self.known_head(),
             exact: true,
             ..PushRequest::default()

@@ -7,6 +7,7 @@ mod ancestor;
 mod batch;
 mod local;
 mod pull;
+mod purge;
 mod push;
 mod reconcile;
 mod survey;

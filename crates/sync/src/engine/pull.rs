@@ -1,6 +1,6 @@
 //! Takes the remote's changes, a bounded batch at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ctx_pages::{ContentHash, PagePath, Sha, check_content};
 use ctx_store::Version;
@@ -29,6 +29,9 @@ pub struct PullReport {
     pub ignored: Vec<Rejected>,
     /// The remote is another one, or has lost history, so pages were compared by content.
     pub remote_changed: bool,
+    /// The files from which a purged secret was taken.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub purged: BTreeSet<PagePath>,
 }
 
 impl<R: Replica> Engine<R> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ctx_pages::merge::first_marker_line;
-use ctx_pages::{ContentHash, Page, PagePath, Sha, check_content};
+use ctx_pages::{ContentHash, Page, PagePath, Sha, check_content, purge};
 use ctx_store::{DraftMark, PageText, SyncState, Version};
 use serde::Serialize;
 
@@ -24,6 +24,10 @@ pub enum Hold {
         "line {line} seems to hold a secret ({kind}); remove it, or write a placeholder such as <password>"
     )]
     Secret { line: usize, kind: &'static str },
+    #[error("line {line} holds a secret that the repo's owner has purged; remove it")]
+    Purged { line: usize },
+    #[error("its name holds a secret that the repo's owner has purged; rename it with `ctx mv`")]
+    PurgedName,
     #[error("{problem}")]
     Invalid { problem: String },
 }
@@ -99,6 +103,10 @@ impl Change {
         }
         let hold = if Page::parse(&text).is_private() {
             Some(Hold::Private)
+        } else if let Some(start) = purge::find(&state.purges, &text) {
+            Some(Hold::Purged { line: line_at(&text, start) })
+        } else if purge::find(&state.purges, path.slug.as_str()).is_some() {
+            Some(Hold::PurgedName)
         } else if text.trim().is_empty() {
             flaw.or_else(|| invalid(&"it is empty; write something, or remove it with `ctx rm`"))
         } else {
@@ -134,7 +142,11 @@ fn unsafe_line(text: &str, base_text: impl FnOnce() -> Option<String>) -> Option
     let known: BTreeSet<&str> =
         ctx_redact::find(&base).into_iter().map(|secret| &base[secret.range]).collect();
     let secret = secrets.into_iter().find(|secret| !known.contains(&text[secret.range.clone()]))?;
-    Some(Hold::Secret { line: text[..secret.range.start].matches('\n').count() + 1, kind: secret.kind })
+    Some(Hold::Secret { line: line_at(text, secret.range.start), kind: secret.kind })
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text[..offset].matches('\n').count() + 1
 }
 
 impl<R: Replica> Engine<R> {

@@ -1,5 +1,6 @@
 //! The client of the team API.
 
+mod accounts;
 mod patience;
 mod repo;
 mod server_url;
@@ -28,7 +29,7 @@ type Result<T> = std::result::Result<T, RemoteError>;
 /// A team server, as one user.
 pub struct Server {
     url: ServerUrl,
-    authorization: String,
+    authorization: Option<String>,
     agent: ureq::Agent,
     is_in_a_hurry: bool,
 }
@@ -38,26 +39,43 @@ struct Answer {
     body: Vec<u8>,
 }
 
+/// A client for `url` that trusts the system's certificates, follows no redirect and reads any status.
+pub fn http_agent(url: &ServerUrl, total: Duration, silence: Duration) -> ureq::Agent {
+    let mut config = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .user_agent(concat!("ctx-memory/", env!("CARGO_PKG_VERSION")))
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_per_read(Some(silence))
+        .timeout_per_write(Some(silence))
+        .timeout_global(Some(total));
+    if url.is_loopback() {
+        config = config.proxy(None);
+    }
+    config.build().new_agent()
+}
+
 impl Server {
-    /// `deadline` bounds each whole request, for callers that would rather go without an answer.
+    /// An empty `token` is not sent. `deadline` bounds each whole request, for callers that would rather go without an answer.
     pub fn new(url: ServerUrl, token: &str, deadline: Option<Duration>) -> Server {
-        let mut config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .user_agent(concat!("ctx-memory/", env!("CARGO_PKG_VERSION")))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_per_read(Some(SILENCE_TIMEOUT))
-            .timeout_per_write(Some(SILENCE_TIMEOUT))
-            .timeout_global(Some(deadline.unwrap_or(TOTAL_TIMEOUT)));
-        if url.is_loopback() {
-            config = config.proxy(None);
-        }
+        let agent = http_agent(&url, deadline.unwrap_or(TOTAL_TIMEOUT), SILENCE_TIMEOUT);
         Server {
             url,
-            authorization: format!("Bearer {token}"),
-            agent: config.build().new_agent(),
+            authorization: (!token.is_empty()).then(|| format!("Bearer {token}")),
+            agent,
             is_in_a_hurry: deadline.is_some(),
+        }
+    }
+
+    /// For a request that the server may work on for minutes before it says anything.
+    fn patient(&self) -> Server {
+        let agent = http_agent(&self.url, TOTAL_TIMEOUT, TOTAL_TIMEOUT);
+        Server {
+            url: self.url.clone(),
+            authorization: self.authorization.clone(),
+            agent,
+            is_in_a_hurry: false,
         }
     }
 
@@ -95,10 +113,10 @@ impl Server {
 
     fn call(&self, method: Method, route: &str, body: Vec<u8>) -> Result<Answer> {
         let exchange = |waited| -> std::result::Result<_, ureq::Error> {
-            let request = Request::builder()
-                .method(&method)
-                .uri(format!("{}/v1/{route}", self.url))
-                .header("authorization", &self.authorization);
+            let mut request = Request::builder().method(&method).uri(format!("{}/v1/{route}", self.url));
+            if let Some(value) = &self.authorization {
+                request = request.header("authorization", value);
+            }
             let mut response = if body.is_empty() {
                 self.agent.run(request.body(())?)?
             } else {

@@ -1,13 +1,15 @@
 //! The routes under one repo.
 
+use ctx_pages::purge::Purge;
 use ctx_pages::{PagePath, Sha, ShaPrefix};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ureq::http::Method;
 
 use super::{Result, Server};
 use crate::wire::{
-    Activity, Commit, Commits, Diff, Evolution, Invite, Invites, Label, Member, Members, MintedInvite,
-    PullQuery, PullReply, PushReply, PushRequest, RepoId,
+    Activity, Commit, Commits, Diff, DistillReply, DistillRequest, Evolution, Invite, Invites, Member,
+    Members, MintedInvite, NewInvite, NewRole, PullQuery, PullReply, PurgeReply, PurgeRequest, Purges,
+    PushReply, PushRequest, RepoId, Role,
 };
 use crate::{Remote, RemoteHistory};
 
@@ -40,8 +42,8 @@ impl HttpRemote {
         self.server.get(&self.route(&format!("activity?limit={limit}")))
     }
 
-    pub fn mint_invite(&self, label: &str) -> Result<MintedInvite> {
-        self.server.post(&self.route("invite-keys"), &Label { label: label.to_owned() })
+    pub fn mint_invite(&self, wanted: &NewInvite) -> Result<MintedInvite> {
+        self.server.post(&self.route("invite-keys"), wanted)
     }
 
     pub fn invites(&self) -> Result<Vec<Invite>> {
@@ -58,6 +60,21 @@ impl HttpRemote {
 
     pub fn remove_member(&self, user_id: &str) -> Result<()> {
         self.server.delete(&self.route(&format!("members/{}", escaped(user_id))))
+    }
+
+    /// `who` is a user id or an e-mail address.
+    pub fn set_role(&self, who: &str, role: Role) -> Result<Member> {
+        self.server.post(&self.route(&format!("members/{}/role", escaped(who))), &NewRole { role })
+    }
+
+    pub fn purge(&self, secret: &str, dry_run: bool) -> Result<PurgeReply> {
+        self.server
+            .patient()
+            .post(&self.route("purges"), &PurgeRequest { secret: secret.to_owned(), dry_run })
+    }
+
+    pub fn distill(&self, request: &DistillRequest) -> Result<DistillReply> {
+        self.server.patient().post(&self.route("sync/distill"), request)
     }
 
     fn markdown(&self, route: &str) -> Result<Option<String>> {
@@ -79,7 +96,7 @@ impl HttpRemote {
     }
 }
 
-fn escaped(segment: &str) -> String {
+pub(super) fn escaped(segment: &str) -> String {
     utf8_percent_encode(segment, ESCAPED).to_string()
 }
 
@@ -129,6 +146,15 @@ impl Remote for HttpRemote {
 
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>> {
         self.markdown(&self.page_route(&format!("versions/{}", sha.as_str()), path))
+    }
+
+    fn purges(&self, known: Option<&str>) -> Result<Vec<Purge>> {
+        let route = self.route(&format!("purges?known={}", escaped(known.unwrap_or_default())));
+        match self.server.get::<Purges>(&route) {
+            // The repo is yet to be created, or the server is Contexo's.
+            Err(error) if error.status() == Some(404) => Ok(Vec::new()),
+            reply => Ok(reply?.purges),
+        }
     }
 }
 

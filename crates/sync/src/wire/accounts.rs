@@ -1,12 +1,13 @@
 //! Users, tokens, repos, invites and members. Times are Unix seconds.
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use ctx_pages::text::clip;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Commit, null_as_default};
+use super::{Commit, is_false, null_as_default};
 
 pub const TOKEN_PREFIX: &str = "ctxp_";
 pub const INVITE_PREFIX: &str = "ctxi_";
@@ -55,22 +56,55 @@ impl fmt::Display for RepoId {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Each may do all that those before it may.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    Owner,
-    /// Also any role that this client does not know.
+    Reader,
     #[default]
-    #[serde(other)]
-    Member,
+    Writer,
+    Owner,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("that is not a role; choose reader, writer or owner")]
+pub struct NotARole;
+
 impl Role {
+    pub const ALL: [Role; 3] = [Role::Reader, Role::Writer, Role::Owner];
+
     pub fn name(self) -> &'static str {
         match self {
+            Role::Reader => "reader",
+            Role::Writer => "writer",
             Role::Owner => "owner",
-            Role::Member => "member",
         }
+    }
+}
+
+impl FromStr for Role {
+    type Err = NotARole;
+
+    fn from_str(name: &str) -> Result<Role, NotARole> {
+        Role::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(name)).ok_or(NotARole)
+    }
+}
+
+/// In a reply, a role that this client does not know, such as Contexo's `member`, reads as a writer.
+impl<'de> Deserialize<'de> for Role {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Role, D::Error> {
+        Ok(String::deserialize(deserializer)?.parse().unwrap_or_default())
+    }
+}
+
+/// In a request, a misspelt role must grant nothing.
+fn known_role<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Role, D::Error> {
+    String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
     }
 }
 
@@ -82,11 +116,11 @@ pub struct User {
     pub name: String,
 }
 
-/// The request that mints a token or an invite key.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Label {
+pub struct NewToken {
     pub label: String,
+    pub days: Option<NonZeroU32>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -94,6 +128,14 @@ pub struct Token {
     pub id: String,
     pub label: String,
     pub created_at: i64,
+    /// Contexo's tokens do not expire.
+    pub expires_at: Option<i64>,
+    /// It is a browser's session.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub browser: bool,
+    /// It made this request.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub current: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -136,6 +178,24 @@ pub struct Invite {
     pub label: String,
     pub created_at: i64,
     pub expires_at: i64,
+    #[serde(default)]
+    pub role: Role,
+    /// The one person whom it admits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uses_left: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NewInvite {
+    pub label: String,
+    #[serde(deserialize_with = "known_role")]
+    pub role: Role,
+    pub email: Option<String>,
+    pub days: Option<NonZeroU32>,
+    pub uses: Option<NonZeroU32>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -169,6 +229,17 @@ pub struct Member {
     pub name: String,
     pub role: Role,
     pub added_at: i64,
+    /// Only they say that the address is theirs.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub unverified: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub blocked: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NewRole {
+    #[serde(deserialize_with = "known_role")]
+    pub role: Role,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -128,4 +128,9 @@ pub struct EventDetail {
     /// The e-mail address of the member concerned, when that is not who acted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<super::Role>,
+    /// The id of the invite key concerned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invite: Option<String>,
 }

@@ -4,12 +4,18 @@
 //! strings here, so that one bad path costs one file and not the whole message.
 
 mod accounts;
+mod distill;
 mod history;
+mod purge;
+mod sign_in;
 mod transfer;
 
 pub use accounts::*;
+pub use distill::*;
 pub use history::*;
+pub use purge::*;
 use serde::{Deserialize, Deserializer, Serialize};
+pub use sign_in::*;
 pub use transfer::*;
 
 /// The body of every error.

@@ -162,7 +162,7 @@ pub struct PullFile {
 }
 
 /// Go writes bytes as base64.
-mod base64_text {
+pub(super) mod base64_text {
     use base64::prelude::{BASE64_STANDARD, Engine};
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};

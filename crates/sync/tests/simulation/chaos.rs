@@ -94,6 +94,8 @@ pub struct Chaos {
     /// The words that must survive.
     pub owed: RefCell<BTreeSet<String>>,
     pub story: RefCell<Vec<String>>,
+    /// The number of the secret that people are writing beside their words, if they are.
+    pub leak: Cell<Option<usize>>,
 }
 
 impl Chaos {
@@ -106,6 +108,7 @@ impl Chaos {
             tally: RefCell::default(),
             owed: RefCell::default(),
             story: RefCell::default(),
+            leak: Cell::new(None),
         }
     }
 
@@ -141,7 +144,10 @@ impl Chaos {
         self.note(Event::Word);
         let word = format!("w{}x", self.tally.borrow().count(Event::Word));
         self.owed.borrow_mut().insert(word.clone());
-        word
+        match self.leak.get().filter(|_| self.below(3) == 0) {
+            Some(number) => format!("{word} {}", secret(number)),
+            None => word,
+        }
     }
 
     /// Somebody has removed `text` on purpose.
@@ -149,6 +155,10 @@ impl Chaos {
         let mut owed = self.owed.borrow_mut();
         words(text).for_each(|word| _ = owed.remove(word));
     }
+}
+
+pub fn secret(number: usize) -> String {
+    format!("secret-{number}-ends")
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

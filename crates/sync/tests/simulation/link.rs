@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ctx_pages::purge::Purge;
 use ctx_pages::{PagePath, ShaPrefix};
 use ctx_sync::wire::{Commit, PullQuery, PullReply, PushReply, PushRequest, Stamp};
 use ctx_sync::{Remote, RemoteError};
@@ -65,5 +66,9 @@ impl Remote for Link<'_> {
 
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>, RemoteError> {
         self.exchange(|| self.remote.version(path, sha))
+    }
+
+    fn purges(&self, known: Option<&str>) -> Result<Vec<Purge>, RemoteError> {
+        self.exchange(|| self.remote.purges(known))
     }
 }

@@ -7,6 +7,7 @@
 
 mod chaos;
 mod editing;
+mod leaks;
 mod link;
 mod machine;
 mod server;
@@ -38,6 +39,20 @@ fn no_word_is_lost_and_all_converge() {
     if count >= USUAL_SCHEDULES {
         assert_eq!(tally.never_happened(), [], "the schedules no longer reach these cases");
     }
+}
+
+#[test]
+fn no_word_is_lost_to_a_purge_and_no_secret_is_kept_or_sent() {
+    let (first, count) =
+        (setting("FIRST_SEED").unwrap_or(0), setting("SCHEDULES").unwrap_or(USUAL_SCHEDULES / 4));
+    let mut purges = 0;
+    for seed in first..first + count {
+        let mut world = World::new(seed, None, InMemory::default());
+        purges +=
+            leaks::run(&mut world).unwrap_or_else(|fault| panic!("seed {seed}: {fault}\n{}", world.story()));
+    }
+    println!("{count} schedules: {purges} purges");
+    assert!(purges > 0);
 }
 
 #[test]

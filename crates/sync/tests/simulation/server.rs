@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
+use ctx_pages::purge::{self, Purge};
 use ctx_pages::{ContentHash, PagePath, Sha, ShaPrefix};
 use ctx_sync::accept::{self, Current, Snapshot};
 use ctx_sync::wire::{Commit, PullFile, PullQuery, PullReply, PushReply, PushRequest, Stamp};
@@ -23,6 +24,7 @@ struct Repo {
     commits: Vec<(Sha, BTreeMap<PagePath, Stored>)>,
     /// Never goes back, so that a restored server makes new ids.
     ids_used: u64,
+    purges: Vec<Purge>,
 }
 
 impl Repo {
@@ -73,6 +75,30 @@ impl Snapshot for Repo {
 
 #[derive(Default)]
 pub struct InMemory(RefCell<Repo>);
+
+impl InMemory {
+    /// As the real server does it: versions are rewritten in place, and the live ones committed again.
+    pub fn purge(&self, purge: Purge) {
+        let before = self.pages();
+        let repo = &mut *self.0.borrow_mut();
+        repo.purges.push(purge);
+        let mut hashes = BTreeMap::new();
+        for (path, stored) in repo.commits.iter_mut().flat_map(|(_, changes)| changes) {
+            if let Some(text) = &mut stored.text {
+                *text = purge::scrub(&repo.purges, text).into_owned();
+                hashes.insert(path, ContentHash::of(text));
+            }
+            stored.hash = hashes[path];
+        }
+        let again = before.into_iter().filter_map(|(path, text)| {
+            let clean = purge::scrub(&repo.purges, &text).into_owned();
+            let hash = ContentHash::of(&clean);
+            (clean != text).then_some((path, Stored { text: Some(clean), hash, moved_to: None }))
+        });
+        repo.ids_used += 1;
+        repo.commits.push((format!("{:040x}", repo.ids_used).parse().unwrap(), again.collect()));
+    }
+}
 
 impl Host for InMemory {
     fn connect<'a>(&'a self, _: usize, chaos: &'a Chaos) -> Box<dyn Remote + 'a> {
@@ -125,6 +151,7 @@ impl Remote for Connection<'_> {
 
     fn push(&self, request: &PushRequest) -> Result<PushReply, RemoteError> {
         self.exchange(|repo| {
+            assert_eq!(purge::find(&repo.purges, &format!("{request:?}")), None, "a purged secret was sent");
             let request = self.misread(repo, request.clone());
             repo.ids_used += 1;
             let sha = format!("{:040x}", repo.ids_used).parse().unwrap();
@@ -218,6 +245,10 @@ impl Remote for Connection<'_> {
             history.truncate(limit);
             history
         })
+    }
+
+    fn purges(&self, _: Option<&str>) -> Result<Vec<Purge>, RemoteError> {
+        self.exchange(|repo| repo.purges.clone())
     }
 
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>, RemoteError> {

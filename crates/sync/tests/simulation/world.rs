@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use ctx_pages::{PagePath, merge};
 use ctx_store::Viewer;
-use ctx_sync::{Arrival, Engine, PushOptions, PushReport, Result};
+use ctx_sync::{Arrival, Engine, PushOptions, PushReport, Remote, Result};
 
 use super::chaos::{Chaos, Event, Plant, Tally, words};
 use super::editing;
@@ -18,9 +18,9 @@ const SLUGS: [&str; 5] = ["a", "b", "c", "d", "e"];
 const ROUNDS_TO_SETTLE: usize = 12;
 
 pub struct World<H> {
-    chaos: Chaos,
-    host: H,
-    disks: Vec<RefCell<Disk>>,
+    pub chaos: Chaos,
+    pub host: H,
+    pub disks: Vec<RefCell<Disk>>,
     sessions_used: Cell<usize>,
 }
 
@@ -40,10 +40,16 @@ impl<H: Host> World<H> {
     }
 
     pub fn run(&mut self) -> Result<(), String> {
+        self.run_with(|_| {})
+    }
+
+    /// `meanwhile` runs before each step.
+    pub fn run_with(&mut self, meanwhile: impl Fn(&Self)) -> Result<(), String> {
         self.start_with_shared_page();
         self.chaos.failure_rate.set([0, 3, 10, 20][self.chaos.below(4)]);
         let has_disasters = self.chaos.below(2) == 0;
         for _ in 0..STEPS {
+            meanwhile(self);
             // A step fails by design; what matters is what it leaves behind.
             let _ = self.step(self.chaos.below(self.disks.len()), has_disasters);
         }
@@ -162,6 +168,7 @@ impl<H: Host> World<H> {
             let mut engine = self.engine(who)?;
             engine.aim_at(link);
             engine.accept_merges(viewer)?;
+            self.take_purges(who, &mut engine, link)?;
             let mut attempt = || {
                 let survey = engine.survey()?;
                 let paths: BTreeSet<_> =
@@ -206,10 +213,18 @@ impl<H: Host> World<H> {
     fn pull(&self, who: usize, has_rival: bool) -> Result<()> {
         self.chaos.tell(format!("{who} pulls"));
         let full = self.chaos.failure_rate.get() > 0 && self.chaos.below(10) == 0;
-        let report =
-            self.online(who, has_rival, |link| self.engine(who)?.pull(link, full, &mut |_, _| {}))?;
+        let report = self.online(who, has_rival, |link| {
+            let mut engine = self.engine(who)?;
+            self.take_purges(who, &mut engine, link)?;
+            engine.pull(link, full, &mut |_, _| {})
+        })?;
         report.arrivals.values().for_each(|arrival| self.count(arrival));
         Ok(())
+    }
+
+    fn take_purges(&self, who: usize, engine: &mut Engine<Process>, link: &Link) -> Result<()> {
+        let known = self.disks[who].borrow().records.keys().cloned().collect();
+        engine.take_purges(link.purges(None)?, known).map(drop)
     }
 
     fn count(&self, arrival: &Arrival) {

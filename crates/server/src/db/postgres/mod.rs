@@ -27,6 +27,8 @@ const EXCLUDE_READERS: &str = "LOCK ctx_migrations IN ACCESS EXCLUSIVE MODE";
 const MAX_CALLS: usize = 1000;
 const MAX_QUEUED_BYTES: usize = 4 * 1024 * 1024;
 const ROWS_PER_FETCH: usize = 100;
+/// Rewriting a table stops its readers too, on every replica.
+const MAX_REWRITTEN_BYTES: i64 = 512 * 1024 * 1024;
 
 struct Postgres {
     url: Arc<DatabaseUrl>,
@@ -214,9 +216,21 @@ impl Connection for Postgres {
         self.send(Call::script(&format!("{EXCLUDE_READERS}; TRUNCATE {}", tables.join(", ")))).map(drop)
     }
 
-    fn erase_deleted(&self) -> Result<()> {
+    fn erase_deleted(&self) -> Result<Option<&'static str>> {
         self.state.set(State::Unsent);
-        self.send(Call::script("VACUUM (INDEX_CLEANUP ON) versions, commits, events")).map(drop)
+        let size = self.send(Call::new("SELECT pg_database_size(current_database())", &[]))?;
+        if Row(&size.rows[0]).get::<_, i64>(0)? > MAX_REWRITTEN_BYTES {
+            return Ok(Some(
+                "the database is too large to rewrite while in use, so its free space holds the text until the operator \
+                 runs VACUUM (FULL, ANALYZE). PostgreSQL's write-ahead log holds it until that is recycled",
+            ));
+        }
+        // Only a rewrite leaves no old row behind, and the planner's statistics hold samples of rows.
+        self.send(Call::script("VACUUM (FULL, ANALYZE) versions, commits, events, invites"))?;
+        self.send(Call::script("VACUUM FULL pg_statistic"))?;
+        Ok(Some(
+            "PostgreSQL's write-ahead log holds the text until it is recycled, as does any archive of that log",
+        ))
     }
 
     fn version(&self) -> Result<u32> {
