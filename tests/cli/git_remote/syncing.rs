@@ -55,6 +55,15 @@ fn edits_merge_and_true_conflicts_are_shown() {
 }
 
 #[test]
+fn the_background_refresh_brings_a_teammates_change() {
+    let Pair { owner, teammate, .. } = Pair::new();
+    owner.edit("billing", "7 days", "14 days");
+    owner.push().ok();
+    teammate.ctx(&["recall", "refresh"]).ok();
+    assert_has(&read(&teammate.concept("billing")), "14 days");
+}
+
+#[test]
 fn history_removal_and_restoring_work_as_with_a_server() {
     let Pair { owner, teammate, url } = Pair::new();
     let first = owner.ctx(&["log"]).ok()[..8].to_owned();

@@ -77,6 +77,7 @@ fn nothing_is_run_before_the_person_agrees() {
         assert_has(&format!("{:?}", newcomer.ctx(command)), "ctx.toml names");
     }
     Mcp::start(&newcomer).resource("ctx://wiki/mine");
+    newcomer.ctx(&["recall", "refresh"]).ok();
     assert!(!newcomer.home.join("ran").exists());
 }
 
