@@ -123,7 +123,8 @@ fn load(file: &Path) -> Result<Option<DocumentMut>> {
     })?;
     match document.get("version").map_or(Some(FORMAT), |version| version.as_integer()) {
         Some(..=FORMAT) => Ok(Some(document)),
-        _ => Err(unusable(file, format!("its version is not {FORMAT}; upgrade ctx to read it"))),
+        Some(_) => Err(unusable(file, "a newer ctx wrote it; upgrade ctx to read it")),
+        None => Err(unusable(file, "`version` must be a number, without quotes")),
     }
 }
 

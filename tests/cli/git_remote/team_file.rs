@@ -116,6 +116,7 @@ fn a_file_that_could_run_something_or_holds_a_secret_is_refused_even_with_yes() 
         ("remote = 'https://me:hunter2@pages.test/p.git'", "has credentials in it"),
         ("\nremote = https://me:hunter2@pages.test/p.git", "line 2 is not valid TOML"),
         ("remote = 'https://ctx.test'\nrepo = '../x'", "cannot be a repo id"),
+        ("version = '1'", "must be a number"),
         ("remote = 7", "must be text in quotes"),
         ("", "it needs a line such as"),
         ("version = 2\nremote = 'https://ctx.test'", "upgrade ctx"),
