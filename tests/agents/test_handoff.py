@@ -49,7 +49,7 @@ class Handoff(unittest.TestCase):
             Call("save_session", {"summary": "Converted refunds.", "thread": "billing refactor"}),
             "Refunds are converted.",
         )
-        self.assertNotIn(HANDOFF["state"], as_text(turn.requests[0]))
+        self.assertIn(HANDOFF["state"], as_text(turn.requests[0]))
         for expected in (
             "claude-code",
             *(HANDOFF[name] for name in ("summary", "state", "suggested_first_prompt")),

@@ -39,6 +39,8 @@ class Loop(unittest.TestCase):
             self.assertNotIn(("claude", QUESTION, ANSWER), author.captured())
 
             teammate = Person("teammate", clone_of=author)
+            # The pages must arrive through the pull below, and not by themselves before it.
+            teammate.environment["CONTEXO_REFRESH_DISABLE"] = "1"
             teammate.ctx("init")
             approve_codex_hooks(teammate)
             team.sign_in(teammate)
