@@ -1,6 +1,8 @@
 //! Roles, the limits on invites, tokens and repos, and what the operator can do.
 
+use std::io::Write;
 use std::thread;
+use std::time::Duration;
 
 use super::*;
 use crate::support::{Run, run};
@@ -84,6 +86,26 @@ fn what_is_revoked_on_one_replica_stops_on_another_at_once() {
     Client::new(&replica, "late").join(&text(&invite["token"])).assert_error(404, "revoked");
     owner.set_role("teammate", "reader").json(200);
     teammate.push(&[file("new", "Text", "")], &[]).assert_error(403, "you are a reader");
+}
+
+#[test]
+fn a_request_whose_body_outlasts_its_token_does_nothing() {
+    let (server, owner) = start();
+    owner.write("trials", "Text", "");
+    let minted = owner.post("/v1/pats", json!({})).json(201);
+    let slow = Client::with_token(&server, minted["token"].as_str());
+    let body = json!({"files": [file("late", "Text", "")]}).to_string();
+    let framing = format!("Expect: 100-continue\r\nContent-Length: {}", body.len());
+    let mut streams = ["sync/push", "invite-keys"]
+        .map(|route| raw::begin(&server, &slow, &format!("{REPO}/{route}"), &framing));
+    // The server asks for a body once it has accepted the token.
+    assert_eq!(streams.each_mut().map(raw::status_of), [100, 100]);
+    owner.delete(&format!("/v1/pats/{}", text(&minted["pat"]["id"]))).text(204);
+    thread::sleep(Duration::from_millis(300));
+    for mut stream in streams {
+        stream.write_all(body.as_bytes()).unwrap();
+        assert_eq!(raw::status_of(&mut stream), 401);
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::{env, thread};
 use serde_json::json;
 
 use super::{add_contexo_user, contexo_token};
-use crate::support::{Mcp, Person, Run, Server, assert_has, assert_lacks, read, run, write};
+use crate::support::{CTX, Mcp, Person, Run, Server, assert_has, assert_lacks, read, run, write};
 
 fn page(slug: &str) -> String {
     format!(
@@ -77,6 +77,30 @@ impl Drop for Theirs {
     fn drop(&mut self) {
         let _ = self.process.kill().and_then(|()| self.process.wait());
     }
+}
+
+#[test]
+#[ignore = "needs Contexo's programs"]
+fn real_contexo_client_is_held_to_its_role_and_to_a_purge() {
+    let server = Server::start();
+    let ours = Person::logged_in("owner", &server, &server.url);
+    write(&ours.concept("billing"), page("billing") + "- the door opens to plum-orchard\n");
+    ours.push().ok();
+    let theirs = Person::on_contexo("teammate", &server.url, &server.token("teammate"));
+    let key = ours.ctx(&["invite", "mint", "--role", "reader"]).ok();
+    assert_has(&theirs.contexo(&["join", key.trim()]).ok(), "as reader");
+    theirs.contexo(&["pull"]).ok();
+    assert_has(&theirs.contexo(&["push", "--yes"]).failed(), "you are a reader");
+
+    ours.ctx(&["members", "role", "teammate@example.com", "writer"]).ok();
+    run(ours.command(CTX).args(["purge", "--yes"]), b"plum-orchard").ok();
+    assert_has(&theirs.contexo(&["push", "--yes"]).failed(), "has purged");
+    theirs.contexo(&["pull"]).ok();
+    assert_has(&read(&theirs.concept("billing")), "opens to [PURGED]");
+    theirs.edit("billing", "7 days", "14 days");
+    theirs.contexo(&["push", "--yes"]).ok();
+    assert_has(&theirs.contexo(&["activity"]).ok(), "purge");
+    assert!(!server.stores("orchard"));
 }
 
 #[test]
