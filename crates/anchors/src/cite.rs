@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use crate::fingerprint::MOST_EARLIER_FORMS;
 use crate::history::History;
 use crate::tree::{Content, LARGEST_FILE};
-use crate::{Anchor, Citation, Fingerprint, Lines, Print, Source, Tree};
+use crate::{Anchor, Citation, Finding, Fingerprint, Lines, Print, Source, Tree};
 
 /// How many versions of a file are read for the earlier forms of its lines.
 const VERSIONS: usize = 30;
@@ -48,16 +48,22 @@ impl Tree {
         Ok(Anchor { citation: citation.clone(), prints })
     }
 
-    /// Like [`Tree::cite`], for a page that has the anchors `old`.
+    /// Like [`Tree::cite`], in place of the anchors `old`, whose findings are `findings`.
     ///
     /// Their fingerprints of the same code are kept, so that a branch which has that form is not disturbed.
-    pub fn cite_again(&self, citation: &Citation, old: &[Anchor], time: i64) -> Result<Anchor, CiteError> {
-        let findings = self.judge(&Vec::from_iter(old));
-        let known = || old.iter().zip(&findings);
+    pub fn cite_again(
+        &self,
+        citation: &Citation,
+        old: &[&Anchor],
+        findings: &[Finding],
+        time: i64,
+    ) -> Result<Anchor, CiteError> {
+        let known = || old.iter().zip(findings);
         // A citation that is repeated as it stood means the same code, even if other lines have its numbers now.
-        let repeated =
-            known().find(|(anchor, finding)| anchor.citation == *citation && finding.verdict.holds());
-        let citation = repeated.and_then(|(_, finding)| finding.at.as_ref()).unwrap_or(citation);
+        let repeated = known().find(|(anchor, _)| anchor.citation == *citation).and_then(|(_, finding)| {
+            finding.at.as_ref().filter(|at| finding.verdict.holds() || !at.overlaps(citation))
+        });
+        let citation = repeated.unwrap_or(citation);
         let mut new = self.cite(citation, time)?;
         let Some(print) = new.prints.pop() else { return Ok(new) };
         for (anchor, finding) in known() {

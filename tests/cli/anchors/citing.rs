@@ -106,6 +106,8 @@ fn repeating_a_citation_whose_lines_have_shifted_means_the_same_code() {
     let person = author();
     person.put("net.py", &["# A line.\n".repeat(20).as_str(), RETRY].concat());
     assert_has(&person.cite("backoff", &["net.py:5-10"]), "It cites net.py:21-26.");
+    person.put("net.py", &[RETRY.replace("2 **", "3 **").as_str(), &"# A line.\n".repeat(20)].concat());
+    assert_has(&person.cite("backoff", &["net.py:21-26"]), "It cites net.py:1-6.");
 }
 
 #[test]

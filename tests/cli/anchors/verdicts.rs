@@ -69,11 +69,23 @@ fn an_old_copy_elsewhere_does_not_bring_removed_lines_back() {
     let person = Person::with_store("dev");
     person.put("vendored.py", RETRY);
     person.add_code();
-    person.run_git("checkout --quiet --orphan fresh; commit --quiet -m First");
     person.cite("backoff", &["net.py:5-10"]);
     person.change("net.py", RETRY, "");
     person.commit_all();
     assert_eq!(person.verdict("backoff"), "gone");
+}
+
+#[test]
+fn lines_that_were_copied_in_one_commit_and_removed_in_the_next_are_moved() {
+    let person = author();
+    person.put("waiting.py", RETRY);
+    person.git(&["add", "--all"]);
+    let later = format!("{} +0000", jiff::Timestamp::now().as_second() + 60);
+    let mut commit = person.command(person.bin.join("git"));
+    crate::support::run(commit.env("GIT_COMMITTER_DATE", later).args(["commit", "--message=Copy"]), b"").ok();
+    person.change("net.py", RETRY, "");
+    person.commit_all();
+    assert_eq!(person.verdict("backoff"), "moved waiting.py:1-6");
 }
 
 /// On the branch `work`, cites a function that is new there or one that is edited there.

@@ -46,7 +46,9 @@ impl Judge<'_> {
             let Some(source) = self.tree.source(&path) else { continue };
             for (sought, finding) in lost.iter_mut().filter(|(sought, _)| sought.path != path) {
                 let Sought { print, near, .. } = *sought;
-                let first = by_path[&path].iter().rfind(|change| change.time >= print.time.into());
+                // A change in the very second of the citation may have come before it.
+                let since = i64::from(print.time) + i64::from(finding.verdict == Verdict::Gone);
+                let first = by_path[&path].iter().rfind(|change| change.time >= since);
                 let Some(first) = first.filter(|_| !finding.verdict.holds() && print.may_be_in(&source))
                 else {
                     continue;

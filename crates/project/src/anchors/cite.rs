@@ -112,9 +112,11 @@ fn fill(
     kept: Vec<Anchor>,
 ) -> Result<Cited> {
     let (now, mut cited) = (Timestamp::now().as_second(), Cited::default());
+    let replaced: Vec<_> = old.anchors.iter().filter(|anchor| !kept.contains(anchor)).collect();
+    let findings = tree.judge(&replaced);
     let anchors = all_or_faults(citations.iter().map(|citation| {
         let anchor = tree
-            .cite_again(citation, &old.anchors, now)
+            .cite_again(citation, &replaced, &findings, now)
             .map_err(|fault| refusal(&citation.to_string(), fault))?;
         // A hash of a short secret would let a reader test guesses.
         if holds_secret(tree, &anchor.citation) {
