@@ -54,6 +54,7 @@ impl Command {
             }
             Command::Check { base, markdown, format } => {
                 let check = project.check(&folder, base.as_deref())?;
+                check.problems.iter().map(ctx_project::describe::problem).for_each(output::warning);
                 format.print(&check, || if markdown { comment(&check) } else { report(&check) })?;
                 if check.pages.iter().any(CheckedPage::is_undermined) {
                     return Ok(ExitCode::FAILURE);

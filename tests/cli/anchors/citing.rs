@@ -149,6 +149,8 @@ fn a_list_typed_by_hand_is_checked_and_the_page_never_rewritten() {
 fn a_mistake_typed_by_hand_is_reported() {
     let person = developer();
     write(&person.concept("typos"), "---\nfiles: [net.py:90-95, net.py:9-2]\n---\nText.\n");
+    write(&person.concept("unclosed"), "---\nfiles: [net.py:5-10]\nText.\n");
+    assert_has(&person.ctx(&["check"]).stderr, "unclosed.md: its frontmatter is never closed");
     let report = person.ctx(&["check"]).ok();
     ["unknown   typos", "what net.py:90-95 held", "\"net.py:9-2\", but its lines are not a range"]
         .iter()

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::CheckedPage;
 use super::verdicts::Effort;
+use crate::status::Problem;
 use crate::{Error, Project, Result};
 
 #[derive(Debug, Serialize)]
@@ -20,6 +21,8 @@ pub struct Check {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base: Option<String>,
     pub broken_links: Vec<BrokenLink>,
+    /// Frontmatter that cannot be read, and so may hide citations.
+    pub problems: Vec<Problem>,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,10 +69,10 @@ impl Project {
             page.verdict = page.verdict.max(anchor.finding.verdict);
         }
         pages.sort_by_key(|page| std::cmp::Reverse((page.superseded_by.is_none(), page.verdict)));
-        Ok(Check { pages, base, broken_links: self.broken_links()? })
+        self.with_page_faults(Check { pages, base, broken_links: Vec::new(), problems: Vec::new() })
     }
 
-    fn broken_links(&self) -> Result<Vec<BrokenLink>> {
+    fn with_page_faults(&self, mut check: Check) -> Result<Check> {
         let files = self.page_files()?;
         let mut by_slug = HashMap::<_, Vec<_>>::new();
         files.paths().for_each(|path| by_slug.entry(path.slug.folded()).or_default().push(path));
@@ -81,15 +84,15 @@ impl Project {
             })
         };
         // `ctx list` names the pages that cannot be read.
-        let readable = files.paths().filter_map(|path| Some((path, files.read(path).ok()??.text)));
-        let broken = readable.flat_map(|(path, text)| {
-            let targets = links::targets(&Page::parse(&text)).into_iter().filter(is_broken);
-            targets.map(|target| BrokenLink {
-                page: path.clone(),
-                target: ctx_redact::redact(&target).into_owned(),
-            })
-        });
-        Ok(broken.collect())
+        for (path, text) in files.paths().filter_map(|path| Some((path, files.read(path).ok()??.text))) {
+            let page = Page::parse(&ctx_redact::redact(&text));
+            let targets = links::targets(&page).into_iter().filter(is_broken);
+            check.broken_links.extend(targets.map(|target| BrokenLink { page: path.clone(), target }));
+            check.problems.extend(
+                page.problems(path).into_iter().map(|problem| Problem { file: path.to_string(), problem }),
+            );
+        }
+        Ok(check)
     }
 }
 

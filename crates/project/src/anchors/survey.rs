@@ -210,7 +210,9 @@ fn kind_of(path: &str) -> Option<DocumentKind> {
 
 fn title(text: &str) -> String {
     let page = ctx_pages::Page::parse(text);
-    let first = page.body().lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
+    let is_prose =
+        |line: &&str| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with(['<', '[']);
+    let first = page.body().lines().find(is_prose).unwrap_or_default();
     ctx_pages::text::clip(ctx_redact::redact(first).trim_start_matches(['#', ' ']), 80).into_owned()
 }
 
