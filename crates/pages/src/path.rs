@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -76,8 +77,8 @@ impl FromStr for PageType {
 }
 
 /// A page's name: one file name, in composed Unicode, that is safe on Linux, macOS and Windows.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Slug(String);
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slug(Arc<str>);
 
 impl Slug {
     /// The slug for a name that a person chose freely: `Tax notes (EU)` gives `Tax-notes-EU`.
@@ -98,12 +99,19 @@ impl Slug {
     }
 }
 
+impl Serialize for Slug {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0)
+    }
+}
+
 fn is_slug_letter(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '-' | '_' | '.') || is_combining_mark(letter)
 }
 
 fn is_windows_device(slug: &str) -> bool {
-    let stem = slug.split('.').next().unwrap_or(slug).to_ascii_lowercase();
+    let Some(stem) = slug.split('.').next().filter(|stem| stem.len() <= "com²".len()) else { return false };
+    let stem = stem.to_ascii_lowercase();
     let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
     matches!(stem.as_str(), "con" | "prn" | "aux" | "nul")
         || port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number))
@@ -113,7 +121,8 @@ impl FromStr for Slug {
     type Err = NameError;
 
     fn from_str(given: &str) -> Result<Self, NameError> {
-        let slug: String = if given.is_ascii() { given.to_owned() } else { given.nfc().collect() };
+        let slug: Arc<str> =
+            if given.is_ascii() { given.into() } else { given.nfc().collect::<String>().into() };
         let reason = if slug.is_empty() {
             "it is empty"
         } else if slug.len() > MAX_SLUG_BYTES {
@@ -127,7 +136,7 @@ impl FromStr for Slug {
         } else {
             return Ok(Slug(slug));
         };
-        Err(NameError::Slug { slug, reason })
+        Err(NameError::Slug { slug: slug.to_string(), reason })
     }
 }
 
@@ -188,7 +197,7 @@ impl TryFrom<String> for PagePath {
 
 impl From<PagePath> for String {
     fn from(path: PagePath) -> String {
-        path.to_string()
+        [path.kind.folder(), "/", path.slug.as_str(), ".md"].concat()
     }
 }
 

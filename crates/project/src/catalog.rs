@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::rc::Rc;
 use std::time::Duration;
 
 use ctx_pages::{ContentHash, Meta, Page, PagePath};
@@ -52,6 +53,11 @@ impl Project {
 
     /// Runs `work` on an index that has every page as it is now.
     pub(crate) fn with_pages_indexed<T>(&self, work: impl Fn(&Index) -> Result<T>) -> Result<T> {
+        // A second connection would wait for the first, which is waiting for this.
+        let in_use = self.index_in_use.borrow().upgrade();
+        if let Some(index) = in_use {
+            return work(&index);
+        }
         self.with_index(|index| {
             self.index_pages(index, Pace::Thorough)?;
             work(index)
@@ -61,13 +67,18 @@ impl Project {
     /// Runs `work` on the index. It runs again on an empty one if that turns out to be damaged, and on one in
     /// this process's memory if the disk cannot be written.
     pub(crate) fn with_index<T>(&self, work: impl Fn(&Index) -> Result<T>) -> Result<T> {
+        let work = |index: Index| {
+            let index = Rc::new(index);
+            self.index_in_use.replace(Rc::downgrade(&index));
+            work(&index)
+        };
         let (root, user) = (self.layout.root(), &self.environment.user);
         // Opening the memory gives a project, or a copy of one, a folder of its own.
         let can_write = self.memory().is_ok_and(|memory| !memory.is_borrowed());
         let folder = memory_folder(&self.layout, user).ok().flatten();
         let is_damaged = |error: &Error| matches!(error, Error::Store(StoreError::IndexDamaged(_)));
         if let Some(folder) = folder.as_ref().filter(|_| can_write) {
-            let on_disk = || work(&Index::open(folder, root, INDEX_PATIENCE)?);
+            let on_disk = || work(Index::open(folder, root, INDEX_PATIENCE)?);
             let outcome = match on_disk() {
                 Err(error) if is_damaged(&error) => {
                     Index::erase(folder).map_err(Error::from).and_then(|()| on_disk())
@@ -78,8 +89,8 @@ impl Project {
                 return outcome;
             }
         }
-        match work(&Index::scratch(folder.as_deref(), root)?) {
-            Err(error) if is_damaged(&error) => work(&Index::scratch(None, root)?),
+        match work(Index::scratch(folder.as_deref(), root)?) {
+            Err(error) if is_damaged(&error) => work(Index::scratch(None, root)?),
             outcome => outcome,
         }
     }
@@ -98,27 +109,24 @@ impl Project {
         }
         let before = index.stamp(Corpus::Pages)?;
         let mut files = self.page_files()?;
-        let is_current = |files: &mut PageFiles| {
-            Ok::<_, Error>(
-                index.stamp(Corpus::Pages)? == Some(Stamp::of_all(files.stamps().values().copied())),
-            )
-        };
-        if is_current(&mut files)? {
+        let mut all = files.stamp_of_all();
+        if before == Some(all) {
             return Ok(true);
         }
         let mut indexing = index.indexing(Corpus::Pages)?;
-        // While this waited, another process may have indexed files that are newer than this listing.
-        if index.stamp(Corpus::Pages)? != before {
+        // Meanwhile another process may have indexed files that are newer than this listing.
+        if let now @ Some(_) = index.stamp(Corpus::Pages)?
+            && now != before
+        {
             files.catch_up()?;
-            if is_current(&mut files)? {
+            all = files.stamp_of_all();
+            if now == Some(all) {
                 return Ok(true);
             }
         }
 
-        let mut known = indexing.begin(!is_hurried)?;
-        let (stamps, mut changed) = (files.stamps(), Vec::new());
-        let all = Stamp::of_all(stamps.values().copied());
-        for (path, &stamp) in stamps {
+        let (mut known, mut changed) = (indexing.begin(!is_hurried)?, Vec::new());
+        for (path, stamp) in files.stamps() {
             let document = known.remove(&path.to_string());
             if document.is_none_or(|document| document.stamp != Some(stamp)) {
                 changed.push((path.clone(), stamp, document.map(|document| document.id)));

@@ -1,13 +1,15 @@
 //! One project, opened for one command or tool call.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
+use std::rc::Weak;
 use std::sync::Arc;
 use std::time::Duration;
 
+use ctx_store::index::Index;
 use ctx_store::{Layout, Memory, UserDirs};
 use ctx_sync::{DiskReplica, Engine};
 
@@ -47,12 +49,14 @@ pub struct Project {
     pub(crate) layout: Layout,
     pub(crate) environment: Environment,
     pub(crate) warm: Option<Arc<Warm>>,
+    /// The index that a call further up is working on.
+    pub(crate) index_in_use: RefCell<Weak<Index>>,
     memory: OnceCell<Memory>,
 }
 
 impl Project {
     pub fn new(layout: Layout, environment: Environment) -> Project {
-        Project { layout, environment, warm: None, memory: OnceCell::new() }
+        Project { layout, environment, warm: None, index_in_use: RefCell::default(), memory: OnceCell::new() }
     }
 
     /// `warm` is this project's, from earlier calls.

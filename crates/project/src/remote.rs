@@ -59,13 +59,21 @@ impl Fact for Choice {
     const NAME: &'static str = "remote_choice";
 }
 
+/// A server and a repo that were seen in a `config.json` which git did not track.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Vetted(Option<String>, Option<String>);
+
+impl Fact for Vetted {
+    const NAME: &'static str = "vetted_remote";
+}
+
 impl Project {
     pub fn remote(&self) -> Result<Box<dyn RemoteHistory>> {
         self.remote_within(None)
     }
 
     pub(crate) fn remote_within(&self, deadline: Option<Duration>) -> Result<Box<dyn RemoteHistory>> {
-        let config = own_config(&self.layout)?;
+        let config = self.vetted_config()?;
         Ok(match is_git(&config) {
             true => Box::new(self.git_remote(&config, deadline)?),
             false => Box::new(self.server_in(config, deadline)?),
@@ -74,8 +82,20 @@ impl Project {
 
     /// The remote, for what only a team server does.
     pub fn server(&self) -> Result<HttpRemote> {
-        let config = own_config(&self.layout)?;
+        let config = self.vetted_config()?;
         if is_git(&config) { Err(Error::NeedsServer) } else { self.server_in(config, None) }
+    }
+
+    /// Asking git whether the settings came with the repository costs more than a push, so it is done once for each remote.
+    fn vetted_config(&self) -> Result<Config> {
+        let vetted = |config: &Config| Vetted(config.server_url.clone(), config.repo_id.clone());
+        let (config, memory) = (Config::load(&self.layout)?, self.memory().ok());
+        if memory.is_some_and(|memory| memory.fact().is_ok_and(|known| known == Some(vetted(&config)))) {
+            return Ok(config);
+        }
+        let config = own_config(&self.layout)?;
+        let _ = memory.map(|memory| memory.set_fact(&vetted(&config)));
+        Ok(config)
     }
 
     fn server_in(&self, config: Config, deadline: Option<Duration>) -> Result<HttpRemote> {

@@ -124,9 +124,10 @@ impl Project {
             let detail = format!("`ctx pull` brings it back; `ctx rm {}` removes it for the team", path.slug);
             Entry { path, status: Standing::Missing, detail: Some(detail) }
         }));
-        let last_remote = SyncState::load(&self.layout)?.remote;
         Ok(Status {
-            is_swapped: last_remote.is_some_and(|last| self.remote().is_ok_and(|remote| remote.id() != last)),
+            is_swapped: survey
+                .remote
+                .is_some_and(|last| self.remote().is_ok_and(|remote| remote.id() != last)),
             is_offered_remote: self.is_offered_remote(),
             root: self.layout.root().display().to_string(),
             remote: self.remote_settings()?,
@@ -145,8 +146,15 @@ impl Project {
                 return Ok((engine.into_replica().into_files(), survey));
             }
         }
-        let (files, state) = (PageFiles::open(&self.layout)?, SyncState::load(&self.layout)?);
-        let survey = Survey::of(files.paths().cloned().collect(), &state, |path| files.read(path), |_| None);
+        let (mut files, state) = (PageFiles::open(&self.layout)?, SyncState::load(&self.layout)?);
+        let unchanged = files.holding(&state.page_hashes);
+        let survey = Survey::of(
+            files.paths().cloned().collect(),
+            unchanged,
+            &state,
+            |path| files.read(path),
+            |_| None,
+        );
         Ok((files, survey))
     }
 }

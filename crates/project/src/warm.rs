@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use ctx_store::index::Stamp;
 use ctx_store::{FileStamp, PageFiles, SyncState};
@@ -40,7 +41,9 @@ impl Project {
     pub(crate) fn sync_state(&self) -> Result<Arc<SyncState>> {
         let load = || Ok(Arc::new(SyncState::load(&self.layout)?));
         let Some(warm) = &self.warm else { return load() };
-        let file = FileStamp::of(&SyncState::path(&self.layout), 0).ok().filter(|file| file.is_settled);
+        let (now, metadata) = (SystemTime::now(), SyncState::path(&self.layout).metadata().ok());
+        let file =
+            metadata.map(|metadata| FileStamp::of(&metadata, now, || ())).filter(|file| file.is_settled);
         let Some(FileStamp { stamp, .. }) = file else { return load() };
         match &mut *lock(&warm.state) {
             Some((known, state)) if *known == stamp => Ok(state.clone()),

@@ -68,6 +68,11 @@ pub fn is_common(word: &str) -> bool {
     COMMON.binary_search(&word).is_ok()
 }
 
+pub fn is_irregular(word: &str) -> bool {
+    let letters = || word.bytes().map(|letter| letter.to_ascii_lowercase());
+    IRREGULAR.binary_search_by(|(form, _)| form.bytes().cmp(letters())).is_ok()
+}
+
 /// `word` is in lower case.
 pub fn stem(word: &str) -> String {
     let regular = IRREGULAR.binary_search_by_key(&word, |(form, _)| form).map_or(word, |at| IRREGULAR[at].1);

@@ -1,12 +1,13 @@
 //! Finds where a query's terms stand, in one numbering of all the segments' passages.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use crate::query::Wanted;
 use crate::segment::{Block, HEADING, Part, SLOTS, unseal};
 use crate::{Damaged, Outline, Query, SegmentId, Segments};
 
+/// What a term in a title, a summary or a tag counts.
+const HEADING_COUNT: f32 = 2.5;
 /// What a longer term counts for one that starts it, as "configuration" does for "config".
 const RELATIVE: f32 = 0.3;
 const SHORTEST_WITH_RELATIVES: usize = 5;
@@ -22,8 +23,15 @@ pub struct LivePart {
     pub segment: SegmentId,
     /// Its number in the segment.
     pub number: u32,
-    pub passages: Range<usize>,
+    /// The number of its first passage.
+    pub start: usize,
     pub is_page: bool,
+}
+
+impl LivePart {
+    pub fn end(&self) -> usize {
+        self.start + self.part.passages as usize
+    }
 }
 
 /// All that is indexed.
@@ -38,7 +46,6 @@ pub struct Collection {
 #[derive(Clone, Copy)]
 pub struct Match {
     pub passage: u32,
-    pub part: u32,
     pub count: f32,
     /// One bit for each place in the passage where the term stands.
     pub slots: u64,
@@ -61,27 +68,18 @@ impl Collection {
             all.segments.push((id, end));
             all.lengths.extend(lengths);
             for (part, number) in parts.into_iter().zip(0..) {
-                let passages = end..end + part.passages as usize;
-                end = passages.end;
+                let start = end;
+                end += part.passages as usize;
                 if !dead.contains(&number) {
-                    all.parts.push(LivePart { part, segment: id, number, passages, is_page: is_pages });
+                    all.parts.push(LivePart { part, segment: id, number, start, is_page: is_pages });
                 }
             }
         }
         all
     }
 
-    /// Counts those of dead parts too.
-    pub fn passages(&self) -> usize {
-        self.lengths.len()
-    }
-
-    pub fn length(&self, passage: usize) -> f32 {
-        f32::from(self.lengths[passage] & !HEADING)
-    }
-
-    pub fn is_heading(&self, passage: usize) -> bool {
-        self.lengths[passage] & HEADING != 0
+    pub fn lengths(&self, live: &LivePart) -> &[u8] {
+        &self.lengths[live.start..live.end()]
     }
 
     pub fn find<S: Segments>(&self, store: &S, query: &Query, wanted: &Wanted) -> Result<Found, S::Error> {
@@ -119,42 +117,58 @@ impl Collection {
         wanted: &Wanted,
         terms: &[(String, f32)],
     ) -> Result<Found, S::Error> {
-        let (mut positions, mut spellings) = (Vec::<(u32, u8, f32)>::new(), BTreeSet::new());
+        let mut found = Found { wanted: wanted.clone(), matches: Vec::new(), spellings: BTreeSet::new() };
         for &(segment, first) in &self.segments {
             for (start, longer) in terms {
-                for bytes in store.blocks(segment, start)? {
+                for bytes in store.blocks(segment, start, *longer > 0.0)? {
                     for (term, gaps) in unseal::<Block>(&bytes)? {
                         let weight = if term == start { 1.0 } else { *longer };
-                        if weight == 0.0 || !term.starts_with(start) {
-                            continue;
+                        if weight > 0.0 && term.starts_with(start) {
+                            found.spellings.insert(term.to_owned());
+                            self.decode(gaps, first as u32, weight, &mut found.matches)
+                                .map_err(|_| Damaged)?;
                         }
-                        spellings.insert(term.to_owned());
-                        let (gaps, mut position) =
-                            (postcard::from_bytes::<Vec<u32>>(gaps).map_err(|_| Damaged)?, 0);
-                        positions.extend(gaps.into_iter().map(|gap| {
-                            position += gap;
-                            (first as u32 + position / SLOTS, (position % SLOTS) as u8, weight)
-                        }));
                     }
                 }
             }
         }
-        if spellings.len() > 1 {
-            positions.sort_by_key(|position| position.0);
+        if found.spellings.len() > 1 {
+            found.matches.sort_by_key(|it| it.passage);
+            found.matches.dedup_by(|next, kept| kept.absorb(next));
         }
+        let mut parts = self.parts.iter().peekable();
+        found.matches.retain(|found| {
+            while parts.next_if(|live| live.end() <= found.passage as usize).is_some() {}
+            parts.peek().is_some_and(|live| live.start <= found.passage as usize)
+        });
+        Ok(found)
+    }
 
-        let (mut matches, mut part) = (Vec::new(), 0);
-        for same in positions.chunk_by(|one, next| one.0 == next.0) {
-            let passage = same[0].0 as usize;
-            if self.parts.get(part).is_some_and(|live| live.passages.end <= passage) {
-                part += self.parts[part..].partition_point(|live| live.passages.end <= passage);
-            }
-            if self.parts.get(part).is_some_and(|live| live.passages.start <= passage) {
-                let count = same.iter().map(|position| position.2).sum();
-                let slots = same.iter().fold(0, |slots, position| slots | 1 << position.1);
-                matches.push(Match { passage: passage as u32, part: part as u32, count, slots });
+    /// Adds one term's positions in the segment whose passages start at `first`.
+    fn decode(&self, gaps: &[u8], first: u32, weight: f32, matches: &mut Vec<Match>) -> postcard::Result<()> {
+        let (mut position, (count, mut rest)) = (0, postcard::take_from_bytes::<usize>(gaps)?);
+        for _ in 0..count {
+            let gap: u32;
+            (gap, rest) = postcard::take_from_bytes(rest)?;
+            position += gap;
+            let passage = first + position / SLOTS;
+            let is_heading = self.lengths.get(passage as usize).is_some_and(|length| length & HEADING != 0);
+            let count = if is_heading { weight * HEADING_COUNT } else { weight };
+            let next = Match { passage, count, slots: 1 << (position % SLOTS) };
+            if !matches.last_mut().is_some_and(|last| last.absorb(&next)) {
+                matches.push(next);
             }
         }
-        Ok(Found { wanted: wanted.clone(), matches, spellings })
+        Ok(())
+    }
+}
+
+impl Match {
+    /// Returns whether `other` is of the same passage, and so has been added to this.
+    fn absorb(&mut self, other: &Match) -> bool {
+        if self.passage == other.passage {
+            (self.count, self.slots) = (self.count + other.count, self.slots | other.slots);
+        }
+        self.passage == other.passage
     }
 }

@@ -81,8 +81,8 @@ pub trait Segments {
     type Error: From<Damaged>;
 
     fn outlines(&self) -> Result<Vec<Outline>, Self::Error>;
-    /// The blocks that could hold a term which starts with `prefix`.
-    fn blocks(&self, segment: SegmentId, prefix: &str) -> Result<Vec<Vec<u8>>, Self::Error>;
+    /// The blocks that could hold `term`, and with `longer` those of the terms that start with it.
+    fn blocks(&self, segment: SegmentId, term: &str, longer: bool) -> Result<Vec<Vec<u8>>, Self::Error>;
     fn vocabulary(&self, segment: SegmentId) -> Result<String, Self::Error>;
 }
 

@@ -1,9 +1,11 @@
 //! The words around a match.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::english;
 use crate::rank::Term;
 use crate::terms::terms;
 use crate::words::words;
@@ -18,6 +20,8 @@ const LEAD_BYTES: usize = 80;
 pub struct Snippet {
     /// For each term that matched, which of the query's it stands for, and how rare that is.
     wanted: HashMap<String, (usize, f32)>,
+    /// The first letters of those terms.
+    starts: BTreeSet<Vec<u8>>,
 }
 
 impl Snippet {
@@ -25,7 +29,12 @@ impl Snippet {
         let spellings = terms.into_iter().enumerate().flat_map(|(number, Term { found, rarity, .. })| {
             found.spellings.into_iter().map(move |spelling| (spelling, (number, rarity)))
         });
-        Snippet { wanted: spellings.collect() }
+        let wanted: HashMap<_, _> = spellings.collect();
+        // "Dying" has the stem "die".
+        let start = |term: &String| {
+            term.as_bytes()[..term.len().saturating_sub(2).clamp(1, 3).min(term.len())].to_vec()
+        };
+        Snippet { starts: wanted.keys().map(start).filter(|start| !start.is_empty()).collect(), wanted }
     }
 
     /// One line from the passage that starts at `offset`, and where in that line the matching words are.
@@ -71,6 +80,13 @@ impl Snippet {
                 terms(&text[word.clone()]).into_iter().filter_map(|term| self.wanted.get(&term.text));
             matching.map(move |term| (word.clone(), *term))
         };
-        words(text).flat_map(of_word).collect()
+        words(text).filter(|word| self.could_match(&text[word.clone()])).flat_map(of_word).collect()
+    }
+
+    /// Spares most words the stemmer, which changes no word's first letters unless it is irregular.
+    fn could_match(&self, word: &str) -> bool {
+        let has =
+            |start: &Vec<u8>| word.as_bytes().windows(start.len()).any(|it| it.eq_ignore_ascii_case(start));
+        !word.is_ascii() || self.starts.iter().any(has) || word.contains('_') || english::is_irregular(word)
     }
 }

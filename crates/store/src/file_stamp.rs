@@ -1,8 +1,7 @@
 //! Tells whether a file has changed, mostly without reading it.
 
-use std::fs::{self, Metadata};
-use std::io;
-use std::path::Path;
+use std::fs::Metadata;
+use std::hash::Hash;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::index::Stamp;
@@ -20,30 +19,30 @@ pub struct FileStamp {
 }
 
 impl FileStamp {
-    /// Also hashes the content of a file that changed in this very tick, since its next change would leave no trace.
-    pub fn of(file: &Path, most_bytes: u64) -> io::Result<FileStamp> {
-        let (now, metadata) = (SystemTime::now(), fs::symlink_metadata(file)?);
-        let (inode, links, changed) = platform::identity(&metadata);
+    /// `now` is from before the look at the file. The next change to a file that changed in this very tick would
+    /// leave no trace, so of such a file the content counts too.
+    pub fn of<Content: Hash>(
+        file: &Metadata,
+        now: SystemTime,
+        content: impl FnOnce() -> Content,
+    ) -> FileStamp {
+        let (inode, links, changed) = platform::identity(file);
         let is_in_tick = is_in_tick(changed, now);
-        let content = (is_in_tick && is_small_file(&metadata, most_bytes)).then(|| fs::read(file).ok());
-        let stamp =
-            Stamp::of((file.as_os_str(), metadata.len(), metadata.modified().ok(), inode, changed, content));
-        Ok(FileStamp { stamp, is_settled: !is_in_tick && links == 1 })
+        let content = (is_in_tick && file.is_file()).then(content);
+        let stamp = Stamp::of((file.len(), file.modified().ok(), inode, changed, content));
+        FileStamp { stamp, is_settled: !is_in_tick && links == 1 }
     }
-}
-
-fn is_small_file(metadata: &Metadata, most_bytes: u64) -> bool {
-    metadata.is_file() && metadata.len() <= most_bytes
 }
 
 fn is_in_tick(changed: SystemTime, now: SystemTime) -> bool {
     let is_coarse = changed.duration_since(UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
-    let distance = now.duration_since(changed).unwrap_or_else(|ahead| ahead.duration());
-    distance <= if is_coarse { COARSE_TICK } else { FINE_TICK }
+    now.duration_since(changed).unwrap_or_default() <= if is_coarse { COARSE_TICK } else { FINE_TICK }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
@@ -53,7 +52,7 @@ mod tests {
         for number in 100..400 {
             fs::write(&file, number.to_string()).unwrap();
             fs::File::options().write(true).open(&file).unwrap().set_modified(UNIX_EPOCH).unwrap();
-            let stamp = Some(FileStamp::of(&file, 100).unwrap().stamp);
+            let stamp = Some(FileStamp::of(&file.metadata().unwrap(), SystemTime::now(), || number).stamp);
             assert_ne!(std::mem::replace(&mut last, stamp), stamp);
         }
     }

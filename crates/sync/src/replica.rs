@@ -2,16 +2,20 @@
 //!
 //! Each changing method is one atomic write, so that a simulation can crash between any two.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use ctx_pages::PagePath;
+use ctx_pages::{ContentHash, PagePath};
 use ctx_store::files::Lock;
 use ctx_store::{DraftMark, Layout, Memory, PageFiles, PageRecord, PageText, Result, SyncState};
 
 pub trait Replica {
     fn paths(&self) -> Vec<PagePath>;
     fn read(&self, path: &PagePath) -> Result<Option<PageText>>;
+    /// Pages that are known to hold the text which `hashes` names for them. Those left out are read.
+    fn holding(&mut self, _hashes: &BTreeMap<PagePath, ContentHash>) -> BTreeSet<PagePath> {
+        BTreeSet::new()
+    }
     /// Replaces, creates or removes a page if it still holds `expected`, and returns whether it did.
     fn replace(&mut self, path: &PagePath, expected: Option<&str>, text: Option<&str>) -> Result<bool>;
     /// Fails if there is a page at `to`.
@@ -57,6 +61,10 @@ impl Replica for DiskReplica<'_> {
 
     fn read(&self, path: &PagePath) -> Result<Option<PageText>> {
         self.files.read(path)
+    }
+
+    fn holding(&mut self, hashes: &BTreeMap<PagePath, ContentHash>) -> BTreeSet<PagePath> {
+        self.files.holding(hashes)
     }
 
     fn replace(&mut self, path: &PagePath, expected: Option<&str>, text: Option<&str>) -> Result<bool> {

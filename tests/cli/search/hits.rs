@@ -117,3 +117,18 @@ fn a_snippet_carries_no_secret_no_tag_and_no_escape() {
     assert_eq!(found(&person, &[&secret[4..]]), "");
     assert!(!is_anywhere_in(&person.home, &secret[4..].to_lowercase()));
 }
+
+#[test]
+fn a_page_that_cites_code_is_found_just_after_it_was_written() {
+    let person = initialized();
+    write(&person.project.join("net.py"), "def retry():\n    return backoff(2)\n");
+    let mut mcp = Mcp::start(&person);
+    for round in 0..20 {
+        let body = format!("Backoff doubles, round {round}.");
+        mcp.call(
+            "ctx_write_page",
+            json!({"slug": "retries", "type": "concept", "body": body, "files": ["net.py:1-2"]}),
+        );
+        assert_has(&mcp.call("ctx_search", json!({"query": "backoff"})), &body);
+    }
+}

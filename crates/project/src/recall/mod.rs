@@ -58,9 +58,9 @@ impl Project {
         work: impl FnOnce(&Project) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(deadline) = deadline else { return work(self).map(Some) };
-        let (project, (sender, receiver)) =
-            (Project::new(self.layout.clone(), self.environment.clone()), mpsc::channel());
-        thread::spawn(move || sender.send(work(&project)));
+        let ((layout, environment), (sender, receiver)) =
+            ((self.layout.clone(), self.environment.clone()), mpsc::channel());
+        thread::spawn(move || sender.send(work(&Project::new(layout, environment))));
         receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok().transpose()
     }
 }

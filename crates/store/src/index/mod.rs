@@ -6,10 +6,11 @@
 mod indexing;
 mod reading;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use foldhash::quality::FixedState;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, Transaction, TransactionBehavior};
 
@@ -58,9 +59,11 @@ pub struct Stamp(i64);
 
 impl Stamp {
     pub fn of(value: impl Hash) -> Stamp {
-        let mut hasher = DefaultHasher::new();
-        value.hash(&mut hasher);
-        Stamp(hasher.finish().cast_signed())
+        Stamp(FixedState::default().hash_one(value).cast_signed())
+    }
+
+    pub fn to_bytes(self) -> [u8; 8] {
+        self.0.to_le_bytes()
     }
 
     /// The stamp of a set, in whatever order.

@@ -85,10 +85,11 @@ impl Segments for Index {
         segments.into_iter().map(outline).collect()
     }
 
-    fn blocks(&self, segment: SegmentId, prefix: &str) -> Result<Vec<Vec<u8>>> {
-        let select = "SELECT terms FROM blocks WHERE segment = ?1 AND first < ?2 || char(1114111) AND first >= coalesce(
+    fn blocks(&self, segment: SegmentId, term: &str, longer: bool) -> Result<Vec<Vec<u8>>> {
+        let select = "SELECT terms FROM blocks WHERE segment = ?1 AND first <= ?3 AND first >= coalesce(
             (SELECT max(first) FROM blocks WHERE segment = ?1 AND first <= ?2), '')";
-        self.rows(select, params![segment.0, prefix], |row| row.get(0))
+        let last = if longer { format!("{term}{}", char::MAX) } else { term.to_owned() };
+        self.rows(select, params![segment.0, term, last], |row| row.get(0))
     }
 
     fn vocabulary(&self, segment: SegmentId) -> Result<String> {

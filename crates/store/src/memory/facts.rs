@@ -41,5 +41,10 @@ fn read_fact<F: Fact>(db: &Connection) -> rusqlite::Result<Option<F>> {
 }
 
 pub(super) fn write_fact<F: Fact>(db: &Connection, fact: &F) -> rusqlite::Result<()> {
-    db.execute("REPLACE INTO facts VALUES (?, ?)", [F::NAME, &to_json(fact)?]).map(drop)
+    // An update writes only the pages of a large value that differ.
+    db.execute(
+        "INSERT INTO facts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET json = ?2",
+        [F::NAME, &to_json(fact)?],
+    )
+    .map(drop)
 }

@@ -1,22 +1,20 @@
 //! Keeps a listing of the pages up to date, and stamps their files.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::thread;
+use std::time::SystemTime;
 
 use ctx_pages::{PagePath, PageType, Slug};
 
-use super::{MAX_READ_BYTES, PageFiles, markdown_stem};
+use super::listing::{Listed, markdown_stem};
+use super::{PageFiles, PageText};
 use crate::index::Stamp;
 use crate::platform::Watch;
 use crate::{FileStamp, Layout, Result};
 
-#[derive(Default)]
-pub(super) struct Stamps {
-    known: BTreeMap<PagePath, Stamp>,
-    /// Their stamps have to be taken again.
-    doubtful: BTreeSet<PagePath>,
-}
+/// Another thread is worth starting for this many files.
+const FILES_FOR_A_THREAD: usize = 400;
 
 impl PageFiles {
     /// Like [`PageFiles::open`], for a process that stays. Where the system reports changes, catching up is free.
@@ -49,44 +47,54 @@ impl PageFiles {
             PageType::ALL.into_iter().find(|kind| file.starts_with(self.layout.store().join(kind.folder())));
         let (Some(kind), Ok(slug)) = (kind, Slug::from_title(stem)) else { return false };
         let path = PagePath { kind, slug };
-        let is_listed = self.files.get(&path).is_some_and(|listed| listed == file);
+        let is_listed = self.files.get(&path).is_some_and(|listed| listed.file() == file);
         match fs::symlink_metadata(file) {
-            Ok(found) if found.is_file() && is_listed => {}
+            Ok(found) if found.is_file() && is_listed => self.insert(path, Listed::at(file.into())),
             // A stray may be waiting for this name.
             _ if !self.strays.is_empty() => return false,
             Ok(found) if found.is_file() && self.namesake(&path).is_none() => {
-                self.insert(path.clone(), file.into())
+                self.insert(path, Listed::at(file.into()))
             }
             Ok(_) => return false,
             Err(_) if is_listed => self.forget(&path),
             Err(_) => {}
         }
-        if let Some(stamps) = &mut self.stamps {
-            stamps.doubtful.insert(path);
-        }
         true
     }
 
-    /// A stamp for each page. One that is taken before the page is read differs if the page has changed since.
-    pub fn stamps(&mut self) -> &BTreeMap<PagePath, Stamp> {
-        let mut doubtful = BTreeSet::new();
-        let mut take = |path: &PagePath| {
-            let FileStamp { stamp, is_settled } =
-                FileStamp::of(self.files.get(path)?, MAX_READ_BYTES).ok()?;
-            doubtful.extend((!is_settled).then(|| path.clone()));
-            Some((path.clone(), stamp))
-        };
-        let known = match self.stamps.take() {
-            None => self.files.keys().filter_map(take).collect(),
-            Some(Stamps { mut known, doubtful }) => {
-                for path in &doubtful {
-                    known.remove(path);
-                    known.extend(take(path));
-                }
-                known
+    /// Stamps each file that may have changed. One that is taken before a page is read differs if it has changed since.
+    pub fn stamp_all(&mut self) {
+        let is_current =
+            |listed: &Listed| self.watch.is_some() && listed.stamp.is_some_and(|stamp| stamp.is_settled);
+        let mut stale: Vec<_> = self.files.values_mut().filter(|listed| !is_current(listed)).collect();
+        let now = SystemTime::now();
+        let stamp = |some: &mut [&mut Listed]| {
+            for listed in some {
+                let content = || PageText::read(&listed.file()).ok().map(|page| page.text);
+                listed.stamp = listed.metadata().ok().map(|metadata| FileStamp::of(&metadata, now, content));
             }
         };
-        &self.stamps.insert(Stamps { known, doubtful }).known
+        let threads = match stale.len() / FILES_FOR_A_THREAD {
+            0 | 1 => return stamp(&mut stale),
+            worthwhile => worthwhile.min(thread::available_parallelism().map_or(1, usize::from)),
+        };
+        let share = stale.len().div_ceil(threads);
+        let (own, others) = stale.split_at_mut(share);
+        thread::scope(|scope| {
+            others.chunks_mut(share).for_each(|some| drop(scope.spawn(|| stamp(some))));
+            stamp(own);
+        });
+    }
+
+    /// As of the last [`PageFiles::stamp_all`].
+    pub fn stamps(&self) -> impl Iterator<Item = (&PagePath, Stamp)> {
+        self.files.iter().filter_map(|(path, listed)| Some((path, listed.stamp?.stamp)))
+    }
+
+    /// Differs when any page has changed, come, gone or been renamed.
+    pub fn stamp_of_all(&mut self) -> Stamp {
+        self.stamp_all();
+        Stamp::of_all(self.stamps().map(Stamp::of))
     }
 }
 
@@ -116,8 +124,12 @@ mod tests {
             };
             watched.catch_up().unwrap();
             let listed = PageFiles::open(&layout).unwrap();
-            assert_eq!((&watched.files, &watched.strays), (&listed.files, &listed.strays), "step {step}");
-            assert!(watched.stamps().keys().eq(listed.paths()), "step {step}");
+            let files = |pages: &PageFiles| {
+                pages.paths().map(|path| (path.clone(), pages.file(path))).collect::<Vec<_>>()
+            };
+            assert_eq!((files(&watched), &watched.strays), (files(&listed), &listed.strays), "step {step}");
+            watched.stamp_all();
+            assert!(watched.stamps().map(|(path, _)| path).eq(listed.paths()), "step {step}");
         }
     }
 }

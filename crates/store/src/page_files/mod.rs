@@ -1,7 +1,9 @@
 //! The Markdown files in the store, which people and editors change at any moment.
 
 mod fresh;
+mod listing;
 mod swap;
+mod verified;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
@@ -10,19 +12,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ctx_pages::text::decode;
-use ctx_pages::{ContentError, MAX_PAGE_BYTES, PagePath, PageType, Slug};
+use ctx_pages::{ContentError, MAX_PAGE_BYTES, PagePath};
 use serde::Serialize;
 
 use crate::files::{self, Lock, folder_of, if_present};
 use crate::platform::Watch;
 use crate::{Error, IoContext, Layout, Result, platform};
+use listing::Listed;
 
 /// Above the limit for a page, so that one which has outgrown it can still be read and split.
 const MAX_READ_BYTES: u64 = 8 * MAX_PAGE_BYTES as u64;
 /// From this many files on, one flush of the whole file system beats one for each, though it waits for other programs too.
 const BULK_FLUSH: usize = 200;
-/// Contexo keeps these at the top of the store.
-const CONTEXO_LISTINGS: [&str; 2] = ["index.md", "tags.md"];
 
 /// A Markdown file that is in the store and cannot be a page.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -42,106 +43,15 @@ pub struct PageText {
 pub struct PageFiles {
     layout: Layout,
     /// A file that a person named `Tax notes.MD`, or put in a subfolder, is the page `Tax-notes`.
-    files: BTreeMap<PagePath, PathBuf>,
-    by_folded_name: HashMap<String, PagePath>,
+    files: BTreeMap<PagePath, Listed>,
+    /// Leaves out the pages with an ordinary name, which is its own folded form.
+    by_folded_path: HashMap<String, PagePath>,
     strays: Vec<Stray>,
     unflushed: Vec<PathBuf>,
     watch: Option<Watch>,
-    stamps: Option<fresh::Stamps>,
 }
 
 impl PageFiles {
-    /// Lists the files, without reading them.
-    pub fn open(layout: &Layout) -> Result<PageFiles> {
-        PageFiles::listed(layout, None)
-    }
-
-    fn listed(layout: &Layout, watch: Option<Watch>) -> Result<PageFiles> {
-        let mut pages = PageFiles {
-            layout: layout.clone(),
-            files: BTreeMap::new(),
-            by_folded_name: HashMap::new(),
-            strays: Vec::new(),
-            unflushed: Vec::new(),
-            watch,
-            stamps: None,
-        };
-        for kind in PageType::ALL {
-            pages.list(Some(kind), &layout.store().join(kind.folder()))?;
-        }
-        pages.list(None, layout.store())?;
-        Ok(pages)
-    }
-
-    fn list(&mut self, kind: Option<PageType>, folder: &Path) -> Result<()> {
-        self.watch = self.watch.take().and_then(|watch| watch.with(folder));
-        let entries: Option<Vec<_>> =
-            if_present(fs::read_dir(folder).and_then(Iterator::collect)).during("read", folder)?;
-        let mut named: Vec<_> =
-            entries.into_iter().flatten().map(|entry| (entry.file_name(), entry)).collect();
-        // When two files claim one slug, the order decides, so it must not be the file system's.
-        named.sort_by_cached_key(|(name, entry)| {
-            (entry.file_type().is_ok_and(|kind| kind.is_dir()), name.clone())
-        });
-        for (name, entry) in named {
-            let (name, file) = (name.to_string_lossy(), entry.path());
-            let Ok(file_type) = entry.file_type() else { continue };
-            let store = self.layout.store();
-            let mut page_folders = PageType::ALL.iter().map(|kind| store.join(kind.folder()));
-            if name.starts_with('.') || (folder == store && CONTEXO_LISTINGS.contains(&&*name)) {
-                continue;
-            }
-            if file_type.is_dir() {
-                if file != self.layout.pending_dir() && !page_folders.any(|known| known == file) {
-                    self.list(kind, &file)?;
-                }
-            } else if file_type.is_symlink() && file.is_dir() {
-                if file != self.layout.pending_dir() && !page_folders.any(|known| known.starts_with(&file)) {
-                    let reason =
-                        "it is a link to a folder, which could lead out of the store; copy its pages in";
-                    self.strays.push(Stray { file: self.display(&file), reason: reason.to_owned() });
-                }
-            } else if let Some(stem) = markdown_stem(&name)
-                && let Err(reason) = self.admit(kind, stem, file_type.is_file(), &file)
-            {
-                self.strays.push(Stray { file: self.display(&file), reason });
-            }
-        }
-        Ok(())
-    }
-
-    fn admit(
-        &mut self,
-        kind: Option<PageType>,
-        stem: &str,
-        is_file: bool,
-        file: &Path,
-    ) -> Result<(), String> {
-        let kind =
-            kind.ok_or("it is in no page folder; move it to wiki/concepts, wiki/entities or wiki/analyses")?;
-        if !is_file {
-            return Err(
-                "it is a link or a special file, which could lead out of the store; copy the text in".into(),
-            );
-        }
-        let path = PagePath { kind, slug: Slug::from_title(stem).map_err(|error| error.to_string())? };
-        let Some(rival) = self.namesake(&path).cloned() else {
-            self.insert(path, file.to_owned());
-            return Ok(());
-        };
-        // The file that bears the page's exact name keeps it.
-        let rival_file = self.files[&rival].clone();
-        let takes_over = file == self.usual_file(&path) && rival_file != self.usual_file(&rival);
-        let (winner, loser) = if takes_over { (file, &*rival_file) } else { (&*rival_file, file) };
-        let reason = format!("its name gives the same slug as {}; rename one of them", self.display(winner));
-        self.strays.push(Stray { file: self.display(loser), reason });
-        if takes_over {
-            self.forget(&rival);
-            self.insert(path, file.to_owned());
-        }
-        Ok(())
-    }
-
     pub fn paths(&self) -> impl Iterator<Item = &PagePath> {
         self.files.keys()
     }
@@ -152,12 +62,12 @@ impl PageFiles {
 
     /// Where the page is, or would be created.
     pub fn file(&self, path: &PagePath) -> PathBuf {
-        self.files.get(path).cloned().unwrap_or_else(|| self.usual_file(path))
+        self.files.get(path).map_or_else(|| self.usual_file(path), Listed::file)
     }
 
     pub fn read(&self, path: &PagePath) -> Result<Option<PageText>> {
-        let Some(file) = self.files.get(path) else { return Ok(None) };
-        if_present(PageText::read(file)).during("read", file)
+        let Some(file) = self.files.get(path).map(Listed::file) else { return Ok(None) };
+        if_present(PageText::read(&file)).during("read", &file)
     }
 
     /// Replaces, creates or removes a page, but only if it still holds `expected`. Returns whether it did.
@@ -180,7 +90,7 @@ impl PageFiles {
         match text {
             None if is_done => self.forget(path),
             _ if is_done || fs::symlink_metadata(&file).is_ok_and(|found| found.is_file()) => {
-                self.insert(path.clone(), file)
+                self.insert(path.clone(), Listed::at(file))
             }
             _ => {}
         }
@@ -194,7 +104,7 @@ impl PageFiles {
         let _lock = self.lock()?;
         swap::rename(&source, &target).during("move a page to", &target)?;
         self.forget(from);
-        self.insert(to.clone(), target.clone());
+        self.insert(to.clone(), Listed::at(target.clone()));
         self.unflushed.extend([source, target]);
         Ok(())
     }
@@ -227,20 +137,6 @@ impl PageFiles {
         self.layout.lock("pages", Duration::from_secs(30))
     }
 
-    fn namesake(&self, path: &PagePath) -> Option<&PagePath> {
-        self.by_folded_name.get(&path.folded())
-    }
-
-    fn insert(&mut self, path: PagePath, file: PathBuf) {
-        self.by_folded_name.insert(path.folded(), path.clone());
-        self.files.insert(path, file);
-    }
-
-    fn forget(&mut self, path: &PagePath) {
-        self.by_folded_name.remove(&path.folded());
-        self.files.remove(path);
-    }
-
     fn usual_file(&self, path: &PagePath) -> PathBuf {
         self.layout.store().join(path.to_string())
     }
@@ -249,13 +145,6 @@ impl PageFiles {
     pub fn display(&self, file: &Path) -> String {
         file.strip_prefix(self.layout.store()).unwrap_or(file).to_string_lossy().into_owned()
     }
-}
-
-/// The name without its extension, unless it is an editor's lock file or not Markdown.
-fn markdown_stem(name: &str) -> Option<&str> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    let is_markdown = ["md", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension));
-    (is_markdown && !name.starts_with('~')).then_some(stem)
 }
 
 impl PageText {

@@ -53,17 +53,22 @@ pub struct Survey {
     /// Synced pages whose file is gone without `ctx rm`. They stay on the remote.
     pub missing: BTreeSet<PagePath>,
     pub last_pull_sha: Option<Sha>,
+    /// The remote that all of this is measured against.
+    pub remote: Option<String>,
 }
 
 impl Survey {
-    /// Compares each of `paths` with the version that it builds on.
+    /// Compares each of `paths` with the version that it builds on, unless it is known to be `unchanged`.
     pub fn of(
-        paths: Vec<PagePath>,
+        mut paths: Vec<PagePath>,
+        unchanged: BTreeSet<PagePath>,
         state: &SyncState,
         read: impl Fn(&PagePath) -> ctx_store::Result<Option<PageText>>,
         base_text: impl Fn(&PagePath) -> Option<String>,
     ) -> Survey {
-        let mut survey = Survey { last_pull_sha: state.last_pull_sha, ..Survey::default() };
+        paths.retain(|path| !unchanged.contains(path));
+        let (last_pull_sha, remote) = (state.last_pull_sha, state.remote.clone());
+        let mut survey = Survey { unchanged, last_pull_sha, remote, ..Survey::default() };
         for path in paths {
             let Some(page) = read(&path).transpose() else { continue };
             match Change::of(&path, page, state, || base_text(&path)) {
@@ -154,8 +159,10 @@ impl<R: Replica> Engine<R> {
     pub fn survey(&mut self) -> Result<Survey> {
         let paths = self.replica.paths();
         self.drop_void_removals();
+        let unchanged = self.replica.holding(&self.state.page_hashes);
         let read = |path: &PagePath| self.replica.read(path);
-        let survey = Survey::of(paths, &self.state, read, |path| self.base_text(path).ok().flatten());
+        let survey =
+            Survey::of(paths, unchanged, &self.state, read, |path| self.base_text(path).ok().flatten());
         self.state.conflicts.retain(|path, _| survey.changed.contains_key(path));
 
         let mut marks = self.replica.draft_marks()?;

@@ -1,0 +1,35 @@
+//! The rows of the table. They run in this order on one project, so those that change it much come last.
+
+mod commands;
+mod hooks;
+mod search;
+mod sync;
+mod tools;
+
+use crate::Options;
+use crate::scene::Scene;
+use crate::timing::{Row, Sample, run};
+
+pub fn all(options: &Options) -> Vec<Row> {
+    let groups =
+        [hooks::rows(options), search::rows(options), sync::rows(), tools::rows(options), commands::rows()];
+    groups.into_iter().flatten().collect()
+}
+
+/// A process that does nothing.
+fn idle(scene: &Scene) -> Sample {
+    run(&mut scene.command("true", &scene.project), "")
+}
+
+/// A command that is the same every time. Its words are between spaces.
+fn plain(line: &'static str, expected: &'static str) -> Row {
+    Row::new(format!("`{line}`"), move |scene| {
+        run(&mut scene.ctx(&line.split(' ').collect::<Vec<_>>()), expected)
+    })
+}
+
+fn deja_vu(scene: &Scene, arguments: &[&str]) -> std::process::Command {
+    let mut command = scene.command(scene.options.deja_vu.as_ref().unwrap(), &scene.project);
+    command.args(arguments);
+    command
+}

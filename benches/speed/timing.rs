@@ -1,0 +1,122 @@
+//! Times work in turn with its references. Machines differ and other load comes and goes, but both suffer alike,
+//! so a ratio holds where the times do not.
+
+use std::io::{Read, Seek};
+use std::iter::Sum;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use wait4::Wait4;
+
+use crate::scene::Scene;
+
+/// A row runs until it has had this long, within these counts. One more run comes first, and is not counted.
+const BUDGET: Duration = Duration::from_millis(700);
+const RUNS: std::ops::RangeInclusive<usize> = 3..=201;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub time: Duration,
+    pub peak_bytes: u64,
+}
+
+impl Sum for Sample {
+    fn sum<Samples: Iterator<Item = Sample>>(samples: Samples) -> Sample {
+        let both = |one: Sample, next: Sample| Sample {
+            time: one.time + next.time,
+            peak_bytes: one.peak_bytes.max(next.peak_bytes),
+        };
+        samples.reduce(both).expect("there is a step")
+    }
+}
+
+/// Does the work once, and gives the part that counts.
+type Work = Box<dyn Fn(&Scene) -> Sample>;
+
+pub struct Row {
+    pub name: String,
+    work: Work,
+    references: Vec<(&'static str, Work)>,
+}
+
+pub struct Timing {
+    ours: Sample,
+    references: Vec<(&'static str, Sample)>,
+}
+
+impl Row {
+    pub fn new(name: impl Into<String>, work: impl Fn(&Scene) -> Sample + 'static) -> Row {
+        Row { name: name.into(), work: Box::new(work), references: Vec::new() }
+    }
+
+    pub fn beside(mut self, name: &'static str, work: impl Fn(&Scene) -> Sample + 'static) -> Row {
+        self.references.push((name, Box::new(work)));
+        self
+    }
+
+    /// For a peer, which may not be there.
+    pub fn beside_if(
+        self,
+        is_there: bool,
+        name: &'static str,
+        work: impl Fn(&Scene) -> Sample + 'static,
+    ) -> Row {
+        if is_there { self.beside(name, work) } else { self }
+    }
+
+    pub fn measure(&self, scene: &Scene) -> Timing {
+        let works = || [&self.work].into_iter().chain(self.references.iter().map(|(_, work)| work));
+        let round = || works().map(|work| work(scene)).collect::<Vec<_>>();
+        round();
+        let (started, mut rounds) = (Instant::now(), Vec::new());
+        while rounds.len() < *RUNS.start() || (rounds.len() < *RUNS.end() && started.elapsed() < BUDGET) {
+            rounds.push(round());
+        }
+        let median = |at: usize| {
+            let mut times: Vec<_> = rounds.iter().map(|round| round[at].time).collect();
+            times.sort();
+            let peak_bytes = rounds.iter().map(|round| round[at].peak_bytes).max().unwrap();
+            Sample { time: times[times.len() / 2], peak_bytes }
+        };
+        let references = self.references.iter().zip(1..).map(|((name, _), at)| (*name, median(at))).collect();
+        Timing { ours: median(0), references }
+    }
+}
+
+impl Timing {
+    pub fn cell(&self) -> String {
+        format!("{}, {:.0} MB", milliseconds(self.ours.time), self.ours.peak_bytes as f64 / 1e6)
+    }
+
+    pub fn references(&self) -> String {
+        let ratio = |(name, theirs): &(&str, Sample)| {
+            let ratio = self.ours.time.div_duration_f64(theirs.time);
+            format!("{ratio:.*} × {name} ({})", if ratio < 0.1 { 3 } else { 2 }, milliseconds(theirs.time))
+        };
+        self.references.iter().map(ratio).collect::<Vec<_>>().join("; ")
+    }
+}
+
+fn milliseconds(time: Duration) -> String {
+    let count = time.as_secs_f64() * 1e3;
+    format!("{count:.*} ms", usize::from(count < 100.0) + usize::from(count < 3.0))
+}
+
+/// Runs a whole process, which must succeed and print `expected`: work that was not done would be quick too.
+#[track_caller]
+pub fn run(command: &mut Command, expected: &str) -> Sample {
+    let mut output = tempfile::tempfile().unwrap();
+    command.stdout(output.try_clone().unwrap()).stderr(output.try_clone().unwrap());
+    let started = Instant::now();
+    let usage = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")).wait4().unwrap();
+    let time = started.elapsed();
+    // Linux counts this process's memory as a floor under the child's, so nothing large is ever held here.
+    let mut start = Vec::new();
+    output.rewind().and_then(|()| output.take(100_000).read_to_end(&mut start)).unwrap();
+    let start = String::from_utf8_lossy(&start);
+    assert!(
+        usage.status.success() && start.contains(expected),
+        "{command:?} did not print {expected:?}:\n{start}"
+    );
+    Sample { time, peak_bytes: usage.rusage.maxrss }
+}
