@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     Context, account, anchors, capture, doctor, export, history, ingest, init, mcp, pages, purge, recall,
-    remote, search, server, sessions, sync, team, threads, tokens, wiring,
+    remote, search, server, sessions, sync, team, threads, tokens, ui, wiring,
 };
 
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
@@ -28,6 +28,8 @@ enum Command {
     Init(init::Init),
     /// Search pages and past sessions
     Search(search::Search),
+    /// Open the dashboard: see what your agents know
+    Ui(ui::Ui),
     #[command(flatten)]
     Pages(pages::Command),
     #[command(flatten)]
@@ -100,6 +102,7 @@ impl Cli {
         match self.command {
             Command::Init(command) => command.run(&context),
             Command::Search(command) => command.run(&context),
+            Command::Ui(command) => command.run(&context),
             Command::Pages(command) => command.run(&context),
             Command::Recall(command) => command.run(&context),
             Command::Anchors(command) => command.run(&context),

@@ -111,3 +111,10 @@ pub fn with_progress<T>(verb: &'static str, work: impl FnOnce(ctx_sync::Progress
     bar.inspect(ProgressBar::finish_and_clear);
     result
 }
+
+/// Whether a browser that this process opens would be in front of the person.
+pub fn has_screen() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some();
+    !is_set("SSH_CONNECTION")
+        && (cfg!(not(target_os = "linux")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
+}

@@ -87,3 +87,51 @@ impl Mcp {
         self.0.child.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 }
+
+/// Asks a dashboard for its views, over one connection.
+pub struct Browser {
+    agent: ureq::Agent,
+    origin: String,
+    cookie: String,
+    /// `ctx ui`, if that is what serves them.
+    pub process: Option<Running>,
+}
+
+impl Browser {
+    pub fn of_ui(command: &mut Command) -> Browser {
+        let (mut process, agent) = (Running::start(command), Browser::agent());
+        let address = process.address();
+        let cookie = cookie_in(&agent.get(&address).call().unwrap());
+        Browser {
+            agent,
+            origin: address.split("/?").next().unwrap().to_owned(),
+            cookie,
+            process: Some(process),
+        }
+    }
+
+    pub fn signed_in(url: &str, token: &str) -> Browser {
+        let agent = Browser::agent();
+        let request = agent.post(format!("{url}/auth/login")).header("origin", url);
+        let cookie = cookie_in(&request.send_form([("token", token)]).unwrap());
+        Browser { agent, origin: url.to_owned(), cookie, process: None }
+    }
+
+    fn agent() -> ureq::Agent {
+        ureq::Agent::config_builder().max_redirects(0).proxy(None).build().into()
+    }
+
+    /// The time to the last byte, and the memory of `server`.
+    pub fn view(&self, server: &Running, path: &str, expected: &str) -> Sample {
+        let (request, started) = (self.agent.get(format!("{}{path}", self.origin)), Instant::now());
+        let text =
+            request.header("cookie", &self.cookie).call().unwrap().body_mut().read_to_string().unwrap();
+        let sample = server.sample(started);
+        assert!(text.contains(expected), "{path} does not show {expected:?}: {text}");
+        sample
+    }
+}
+
+fn cookie_in<Body>(reply: &ureq::http::Response<Body>) -> String {
+    reply.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned()
+}

@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::clients::{Mcp, Running};
+use crate::clients::{Browser, Mcp, Running};
 use crate::text::Text;
 use crate::timing::{Sample, run};
 use crate::transcripts::Transcript;
@@ -35,7 +35,9 @@ pub struct Scene {
     outputs: Vec<String>,
     counter: Cell<usize>,
     mcp: OnceCell<RefCell<Mcp>>,
-    _server: Running,
+    pub ui: OnceCell<Browser>,
+    pub team: OnceCell<Browser>,
+    pub server: Running,
     _scratch: TempDir,
 }
 
@@ -78,7 +80,9 @@ impl Scene {
             text: RefCell::new(text),
             counter: Cell::new(0),
             mcp: OnceCell::new(),
-            _server: server,
+            ui: OnceCell::new(),
+            team: OnceCell::new(),
+            server,
             _scratch: scratch,
         };
         scene.write_code();

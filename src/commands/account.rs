@@ -71,12 +71,9 @@ impl Route {
             "Open this page in a browser, on any machine:\n  {}\nSign in, and type this code there: {}\nWaiting...",
             offer.url, offer.code
         ));
-        let is_set = |name| std::env::var_os(name).is_some();
-        let has_screen = !is_set("SSH_CONNECTION")
-            && (cfg!(not(target_os = "linux")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
         // The server chose the address, and the system would open any scheme.
         if let Ok(page) = offer.url.parse::<ServerUrl>()
-            && has_screen
+            && output::has_screen()
             && output::has_terminal()
             && !self.no_browser
         {

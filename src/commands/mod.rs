@@ -24,6 +24,7 @@ pub mod sync;
 pub mod team;
 pub mod threads;
 pub mod tokens;
+pub mod ui;
 pub mod wiring;
 
 use std::path::PathBuf;

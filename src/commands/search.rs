@@ -42,6 +42,7 @@ impl Search {
         let Search { query, more, limit, scope, tag, agent, since, format } = self;
         let (query, limit) = ([vec![query], more].concat().join(" "), Some(limit as usize));
         let search = search::Search {
+            skip: 0,
             query,
             limit,
             scope,

@@ -3,6 +3,7 @@
 mod anchors;
 mod capture;
 mod conformance;
+mod dashboard;
 mod example;
 mod git_remote;
 mod mcp;

@@ -1,6 +1,7 @@
 //! The rows of the table. They run in this order on one project, so those that change it much come last.
 
 mod commands;
+mod dashboard;
 mod hooks;
 mod search;
 mod sync;
@@ -11,8 +12,14 @@ use crate::scene::Scene;
 use crate::timing::{Row, Sample, run};
 
 pub fn all(options: &Options) -> Vec<Row> {
-    let groups =
-        [hooks::rows(options), search::rows(options), sync::rows(), tools::rows(options), commands::rows()];
+    let groups = [
+        hooks::rows(options),
+        search::rows(options),
+        sync::rows(),
+        tools::rows(options),
+        dashboard::rows(),
+        commands::rows(),
+    ];
     groups.into_iter().flatten().collect()
 }
 

@@ -10,6 +10,7 @@ pub mod merge;
 mod page;
 mod path;
 pub mod purge;
+pub mod retype;
 pub mod sections;
 pub mod text;
 

@@ -106,7 +106,8 @@ impl<'a> Link<'a> {
         self.prefix.trim_start_matches(['.', '/']).trim_end_matches('/')
     }
 
-    fn admits(&self, kind: PageType) -> bool {
+    /// Whether it may mean a page of this type.
+    pub fn admits(&self, kind: PageType) -> bool {
         match self.folder() {
             "" => true,
             "ctx://wiki" => kind != PageType::Source,

@@ -62,6 +62,20 @@ pub fn split(body: &str) -> Vec<Section<'_>> {
     sections
 }
 
+/// The words of the `#` heading that a body opens with, and where the rest starts.
+pub fn title(body: &str) -> Option<(String, usize)> {
+    // This spares the many bodies that have one, or none, from being parsed to their end.
+    let opening = body.len() - body.trim_start().len();
+    let end = body[opening..].find('\n').map_or(body.len(), |at| opening + at);
+    let mut events = Parser::new(&body[..end]);
+    let Some(Event::Start(Tag::Heading { level: HeadingLevel::H1, .. })) = events.next() else { return None };
+    let words = events.filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => Some(text.to_string()),
+        _ => None,
+    });
+    Some((one_line(&words.collect::<String>()), end)).filter(|(title, _)| !title.is_empty())
+}
+
 fn top_level_headings(body: &str) -> impl Iterator<Item = (HeadingLevel, Range<usize>)> {
     let mut depth = 0;
     Parser::new(body).into_offset_iter().filter_map(move |(event, range)| {
@@ -79,6 +93,13 @@ fn top_level_headings(body: &str) -> impl Iterator<Item = (HeadingLevel, Range<u
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_title_is_the_heading_that_opens_the_body() {
+        let bodies = ["\n# The `net` *layer* #\r\ntext", "## Section", "text\n# Late", "#tag", "#\n"];
+        let titles = bodies.map(|body| super::title(body).map(|(title, end)| (title, &body[end..])));
+        assert_eq!(titles, [Some(("The net layer".to_owned(), "\ntext")), None, None, None, None]);
+    }
+
     #[test]
     fn finds_only_real_sections() {
         let body =

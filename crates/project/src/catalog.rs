@@ -5,9 +5,11 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use ctx_pages::{ContentHash, Meta, Page, PagePath};
+use ctx_pages::merge::first_marker_line;
+use ctx_pages::text::clip;
+use ctx_pages::{ContentHash, Meta, Page, PagePath, links, sections};
 use ctx_search::{DocumentId, Entry, Span};
-use ctx_store::index::{Corpus, Document, INDEX_PATIENCE, Index, Indexing, Stamp};
+use ctx_store::index::{Content, Corpus, Document, Filing, INDEX_PATIENCE, Index, Indexing, Stamp};
 use ctx_store::{Error as StoreError, PageFiles, PageText, memory_folder};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,7 @@ const MOST_FILES_IN_A_HURRY: usize = 1_500;
 const MOST_CHANGES_IN_A_HURRY: usize = 100;
 /// Enough for another process's commit of a small change.
 const HURRIED_PATIENCE: Duration = Duration::from_millis(20);
+const TITLE_BYTES: usize = 200;
 
 /// A page without its body. Secrets in the file are redacted here.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,6 +30,8 @@ pub struct Card {
     pub path: PagePath,
     /// From the store's folder. It differs from the path where a person named or placed the file.
     pub file: String,
+    /// The heading that it opens with, else its slug.
+    pub title: String,
     pub summary: String,
     pub meta: Meta,
     /// Of the file's text, to compare with the version that it builds on.
@@ -154,28 +159,50 @@ fn index_page(
 ) -> Result<()> {
     let file = files.file(&path);
     let (hash, page) = read_redacted(&file);
-    let meta = page.meta();
     let modified = || Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
-    let time = meta.updated.or(meta.created).or_else(modified).unwrap_or_default();
-    let card = Card { summary: page.summary(), file: files.display(&file), path, meta, hash, time };
+    add_page(indexing, id, stamp, &Card::of(path, files.display(&file), hash, &page, modified), &page)
+}
 
+impl Card {
+    pub(crate) fn of(
+        path: PagePath,
+        file: String,
+        hash: ContentHash,
+        page: &Page,
+        modified: impl FnOnce() -> Option<Timestamp>,
+    ) -> Card {
+        let meta = page.meta();
+        let time = meta.updated.or(meta.created).or_else(modified).unwrap_or_default();
+        let heading = sections::title(page.body()).map(|(title, _)| clip(&title, TITLE_BYTES).into_owned());
+        let title = heading.unwrap_or_else(|| path.slug.to_string());
+        Card { title, summary: page.summary(), file, path, meta, hash, time }
+    }
+}
+
+pub(crate) fn add_page(
+    indexing: &mut Indexing,
+    id: DocumentId,
+    stamp: Stamp,
+    card: &Card,
+    page: &Page,
+) -> Result<()> {
+    let Card { ref path, ref meta, hash, time, .. } = *card;
     let content = Stamp::of((hash, time));
     let mut wanted = BTreeMap::from([(String::new(), content)]);
     indexing.keep_parts(id, &mut wanted)?;
     if !wanted.is_empty() {
-        indexing.add_part(
-            id,
-            "",
-            content,
-            Span(time.as_second(), time.as_second()),
-            &entries(&card, &page),
-        )?;
+        indexing.add_part(id, "", content, Span(time.as_second(), time.as_second()), &entries(card, page))?;
     }
+    let (is_retired, has_markers) =
+        (meta.superseded_by.is_some(), first_marker_line(&page.render()).is_some());
+    let content = Content { hash, is_private: meta.private, is_retired, has_markers };
+    indexing
+        .file_page(id, &Filing { path, time, content, tags: &meta.tags, links: &links::targets(page) })?;
     let agent = card.meta.agent.as_deref().map(agent_key);
     Ok(indexing.describe(
         id,
         stamp,
-        &Document { kind: card.path.kind.name(), agent, tags: &card.meta.tags, time, card: &card },
+        &Document { kind: card.path.kind.name(), agent, tags: &card.meta.tags, time, card },
     )?)
 }
 

@@ -95,6 +95,8 @@ pub enum Error {
     Exists(PagePath),
     #[error("{path} was not written: {cause}")]
     Content { path: PagePath, cause: ContentError },
+    #[error("nothing was saved: the page has {0} conflict(s); choose what stays of each")]
+    Unchosen(usize),
     #[error("the slug looks like a secret; choose another")]
     SecretSlug,
     #[error("{path} was not written: it has changed since you read it, in the lines that you changed too")]
@@ -187,4 +189,10 @@ pub enum Error {
         "{0}\nNothing was pushed, and the turns stay pending. Push without --fallback-server, or have your agent call ctx_push"
     )]
     NotDistilled(RemoteError),
+}
+
+impl Error {
+    pub(crate) fn no_page(path: &PagePath) -> Error {
+        Error::NoSuchPage { name: path.to_string(), hint: "; it may have been renamed or removed".to_owned() }
+    }
 }

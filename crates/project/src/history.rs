@@ -9,7 +9,8 @@ use ctx_sync::{Remote, RemoteError};
 use crate::read::PageName;
 use crate::{Error, Project, Result};
 
-const VERSION_DEPTH: usize = 1000;
+/// How far back a page's versions are listed.
+pub const VERSION_DEPTH: usize = 1000;
 
 #[derive(Debug, Clone, Default)]
 pub struct DiffOptions {
@@ -61,8 +62,8 @@ impl Project {
     }
 
     /// The file against `from`, or against the version that it builds on, which needs no network.
-    fn local_diff(&self, path: &PagePath, options: &DiffOptions) -> Result<Diff> {
-        let tracked = SyncState::load(&self.layout)?.page_shas.get(path).copied();
+    pub(crate) fn local_diff(&self, path: &PagePath, options: &DiffOptions) -> Result<Diff> {
+        let tracked = self.sync_state()?.page_shas.get(path).copied();
         let from = options.from.clone().or(tracked.map(ShaPrefix::from));
         let kept = self.memory().ok().and_then(|memory| memory.record(path).ok()?.base);
         let kept = kept.filter(|base| options.from.is_none() && Some(base.sha) == tracked);
@@ -71,7 +72,7 @@ impl Project {
             (None, Some(sha)) => old_text(&*self.remote()?, path, sha)?,
             (None, None) => String::new(),
         };
-        let after = PageFiles::open(&self.layout)?.read(path)?.map(|page| page.text).unwrap_or_default();
+        let after = self.page_files()?.read(path)?.map(|page| page.text).unwrap_or_default();
         let mut diff = Diff::new(tracked, None, PageDiff::between(&before, &after));
         if let Some(from) = from.filter(|_| options.blame || options.from.is_some()) {
             let at_base = self.remote()?.diff(path, None, Some(&from), options.blame)?;

@@ -9,6 +9,10 @@ use std::time::SystemTime;
 use ctx_store::index::Stamp;
 use ctx_store::{FileStamp, PageFiles, SyncState};
 
+use crate::dashboard::Unsynced;
+use crate::memo::Memo;
+use crate::sessions::Session;
+use crate::threads::ThreadPage;
 use crate::{Project, Result};
 
 #[derive(Default)]
@@ -17,6 +21,9 @@ pub struct Warm {
     files: Mutex<Option<PageFiles>>,
     state: Mutex<Option<(Stamp, Arc<SyncState>)>>,
     git_settings: Mutex<HashMap<String, String>>,
+    pub(crate) sessions: Memo<Vec<Session>>,
+    pub(crate) unsynced: Memo<Unsynced>,
+    pub(crate) thread_pages: Memo<Vec<ThreadPage>>,
 }
 
 /// The page files of this instant.

@@ -202,3 +202,13 @@ impl Refusal {
         Refusal::Malformed(problem.to_string())
     }
 }
+
+/// Browsing and search fail on what was asked, unless the index that is kept in memory does.
+impl From<ctx_project::Error> for Error {
+    fn from(error: ctx_project::Error) -> Error {
+        match error {
+            ctx_project::Error::Store(fault) => fault.into(),
+            asked => Refusal::malformed(asked).into(),
+        }
+    }
+}

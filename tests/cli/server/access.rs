@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::dashboard::team::is_signed_in_page;
 use crate::support::{assert_lacks, run};
 
 /// The least that a caller needs.
@@ -28,7 +29,7 @@ const ROUTES: &[(&str, &str, Needs, &str, u16)] = {
         ("POST", "/v1/auth/logins", Nothing, "{}", 404),
         ("POST", "/v1/auth/logins/claim", Nothing, r#"{"secret": "unknown"}"#, 410),
         // A bearer token is nothing to these, and a POST that names no origin is refused.
-        ("GET", "/auth/style.css", Nothing, "", 200),
+        ("GET", "/assets/{name}", Nothing, "", 200),
         ("GET", "/auth/login", Nothing, "", 200),
         ("POST", "/auth/login", Nothing, "", 403),
         ("POST", "/auth/logout", Nothing, "", 403),
@@ -69,14 +70,19 @@ const ROUTES: &[(&str, &str, Needs, &str, u16)] = {
 };
 
 fn fill(route: &str, sha: &str) -> String {
-    route.replace("{*path}", &path("trials")).replace("{sha}", sha).replace("{id}", "other@example.com")
+    route
+        .replace("{*path}", &path("trials"))
+        .replace("{name}", "style.css")
+        .replace("{sha}", sha)
+        .replace("{id}", "other@example.com")
 }
 
 #[test]
 fn every_route_has_a_row() {
     let (_server, owner) = start();
     let mut served = BTreeSet::new();
-    for pattern in ctx_server::route_patterns() {
+    // The tests of the dashboard try each of the others.
+    for pattern in ctx_server::route_patterns().into_iter().filter(|route| !is_signed_in_page(route)) {
         let route = pattern.trim_start_matches("/v1/repos/{repo}/");
         // No route takes this method, so each answers with those that it does take.
         let refusal = owner.send("TRACE", &fill(route, ZEROS), b"");

@@ -14,7 +14,7 @@ fn every_error_says_what_is_wrong() {
     owner.write("a", "Text", "");
     let (nested, long_label) = ("[".repeat(10_000), json!({"label": "x".repeat(70_000)}).to_string());
     let cases = [
-        ("GET", "/", "", 404, "no such route"),
+        ("GET", "/elsewhere", "", 404, "no such route"),
         ("GET", "nothing", "", 404, "no such route"),
         ("DELETE", "/v1/me", "", 405, "method"),
         ("GET", "sync/push", "", 405, "method"),

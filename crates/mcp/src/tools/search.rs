@@ -47,6 +47,7 @@ impl Search {
     pub fn answer(self, call: &Call) -> Result<String> {
         let search = search::Search {
             query: self.query,
+            skip: 0,
             limit: Some(self.limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT).min(MOST_HITS)),
             scope: given(self.r#type).map(|name| name.parse()).transpose()?,
             tag: self.tag,

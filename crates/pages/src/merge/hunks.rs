@@ -27,7 +27,7 @@ pub fn between<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<Hunk> {
 }
 
 /// The places, in `before` and in `after`, of all that is unchanged.
-pub(super) fn matches<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<(usize, usize)> {
+pub(crate) fn matches<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
     for hunk in between(before, after) {

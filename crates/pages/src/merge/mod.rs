@@ -16,6 +16,7 @@ mod lists;
 mod markers;
 mod outline;
 mod regions;
+mod sides;
 #[cfg(test)]
 mod tests;
 mod touching;
@@ -27,6 +28,7 @@ use self::draft::Draft;
 use self::endings::Normalized;
 use self::keys::Rivals;
 pub use self::markers::{OURS_MARKER, THEIRS_MARKER, first_marker_line};
+pub use self::sides::{Marked, Sides};
 use crate::frontmatter::Document;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

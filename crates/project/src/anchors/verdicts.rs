@@ -73,21 +73,41 @@ impl Project {
 
     /// `None` if the page cites no code.
     pub fn verdict(&self, folder: &Path, shown: &Shown) -> Result<Option<CheckedPage>> {
-        let (at, page) = (self.workplace(folder), &shown.info);
+        let page = &shown.info;
         if page.meta.files.is_empty() {
             return Ok(None);
         }
-        let entry = match Ledger::valid_entry(self, &at, &page.path, ContentHash::of(&shown.content)) {
-            None => self
-                .ledger(&at, Effort::Page(&page.path))?
-                .entries
-                .into_iter()
-                .find(|entry| entry.path == page.path),
+        self.checked(folder, &page.path, ContentHash::of(&shown.content), &ctx_redact::redact(&page.summary))
+    }
+
+    /// [`Project::verdict`] for a page of the catalog.
+    pub(crate) fn verdict_of(&self, folder: &Path, card: &Card) -> Result<Option<CheckedPage>> {
+        if card.meta.files.is_empty() {
+            return Ok(None);
+        }
+        self.checked(folder, &card.path, card.hash, &card.summary)
+    }
+
+    /// The page's last verdict, if neither it nor its code has changed since.
+    pub(crate) fn kept_verdict(&self, folder: &Path, card: &Card) -> Option<Verdict> {
+        Some(Ledger::valid_entry(self, &self.workplace(folder), &card.path, card.hash)?.checked().verdict)
+    }
+
+    fn checked(
+        &self,
+        folder: &Path,
+        path: &PagePath,
+        hash: ContentHash,
+        summary: &str,
+    ) -> Result<Option<CheckedPage>> {
+        let at = self.workplace(folder);
+        let entry = match Ledger::valid_entry(self, &at, path, hash) {
+            None => {
+                self.ledger(&at, Effort::Page(path))?.entries.into_iter().find(|entry| entry.path == *path)
+            }
             kept => kept,
         };
-        Ok(entry.map(|entry| {
-            Entry { summary: ctx_redact::redact(&page.summary).into_owned(), ..entry }.checked()
-        }))
+        Ok(entry.map(|entry| Entry { summary: summary.to_owned(), ..entry }.checked()))
     }
 
     /// The pages that were doubtful when verdicts were last worked out. This reads one line of one file.

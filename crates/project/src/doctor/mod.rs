@@ -61,6 +61,21 @@ fn add(list: &mut Vec<Finding>, subject: &'static str, message: impl ToString, f
 impl Project {
     /// The project need not have a store, and none is created.
     pub fn diagnose(&self, machine: Machine) -> Diagnosis {
+        let mut findings = self.check_switches(&machine);
+        let store = store::check(self, &mut findings);
+        let agents = agents::check(self, &Wiring::new(&self.layout, machine), &store, &mut findings);
+        let remote = remote::check(self, &store, &mut findings);
+        Diagnosis { agents, store, remote, findings }
+    }
+
+    /// The part of a diagnosis that reads no page and uses no network.
+    pub(crate) fn diagnose_agents(&self, machine: Machine) -> (Vec<AgentHealth>, Findings) {
+        let mut findings = self.check_switches(&machine);
+        let store = StoreHealth { exists: self.layout.store().is_dir(), ..StoreHealth::default() };
+        (agents::check(self, &Wiring::new(&self.layout, machine), &store, &mut findings), findings)
+    }
+
+    fn check_switches(&self, machine: &Machine) -> Findings {
         let mut findings = Findings::default();
         if (machine.variable)("CONTEXO_CAPTURE_DISABLE").is_some_and(|value| value == "1") {
             let message = "CONTEXO_CAPTURE_DISABLE is set, so agents started from this shell record nothing";
@@ -73,9 +88,6 @@ impl Project {
                 "Run `ctx resume`.",
             );
         }
-        let store = store::check(self, &mut findings);
-        let agents = agents::check(self, &Wiring::new(&self.layout, machine), &store, &mut findings);
-        let remote = remote::check(self, &store, &mut findings);
-        Diagnosis { agents, store, remote, findings }
+        findings
     }
 }

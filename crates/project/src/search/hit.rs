@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use ctx_pages::{ContentHash, PagePath, PageType};
-use ctx_search::{Ranked, Snippet};
+use ctx_pages::{ContentHash, Page, PagePath, PageType};
+use ctx_search::{Place, Ranked, Snippet};
 use ctx_store::index::{Index, Located};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -105,16 +105,7 @@ impl Presenter<'_> {
         if hash != card.hash {
             return Ok(None);
         }
-        let [_, body] = catalog::entries(&card, &page);
-        // When the page's name matches best, the start of its body says more than the name again.
-        let (text, offset) = if place.entry == body.number && standing.supersedes.is_none() {
-            (place.text, place.offset)
-        } else {
-            (0, 0)
-        };
-        let text = body.texts.get(text as usize).filter(|text| !text.trim().is_empty());
-        let (snippet, marks) = self.snippet.cut(text.map_or(&card.summary, |text| text), offset as usize);
-
+        let (snippet, marks) = page_snippet(self.snippet, place, &card, &page, &standing);
         let base = self.project.memory().ok().and_then(|memory| memory.record(&card.path).ok()?.base);
         let state = match &base {
             Some(base) if ContentHash::of(&base.text) == hash => State::Pushed,
@@ -168,4 +159,22 @@ impl Presenter<'_> {
             score: ranked.score,
         }))
     }
+}
+
+pub(super) fn page_snippet(
+    snippet: &Snippet,
+    place: Place,
+    card: &Card,
+    page: &Page,
+    standing: &Standing,
+) -> (String, Vec<Range<usize>>) {
+    let [_, body] = catalog::entries(card, page);
+    // When the page's name matches best, the start of its body says more than the name again.
+    let (text, offset) = if place.entry == body.number && standing.supersedes.is_none() {
+        (place.text, place.offset)
+    } else {
+        (0, 0)
+    };
+    let text = body.texts.get(text as usize).filter(|text| !text.trim().is_empty());
+    snippet.cut(text.map_or(&card.summary, |text| text), offset as usize)
 }

@@ -1,6 +1,7 @@
 //! Searches pages, digests and sessions together.
 
 mod hit;
+mod mirrored;
 mod pointers;
 mod sessions;
 mod standing;
@@ -11,7 +12,7 @@ use std::str::FromStr;
 use ctx_agents::Agent;
 use ctx_pages::PageType;
 use ctx_pages::text::clip;
-use ctx_search::{MAX_QUERY_BYTES, Query, Ranked, rank};
+use ctx_search::{MAX_QUERY_BYTES, Query, Ranked, Ranking, rank};
 use ctx_store::index::{Corpus, Criteria, Index};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
@@ -58,6 +59,8 @@ impl FromStr for Scope {
 #[derive(Debug, Clone, Default)]
 pub struct Search {
     pub query: String,
+    /// How many of the best hits are passed over.
+    pub skip: usize,
     pub limit: Option<usize>,
     pub scope: Option<Scope>,
     pub tag: Option<String>,
@@ -102,13 +105,7 @@ pub fn since(text: &str) -> Result<Timestamp> {
 impl Project {
     /// Sees every page and transcript as it is now.
     pub fn search(&self, search: &Search) -> Result<Results> {
-        if search.query.len() > MAX_QUERY_BYTES {
-            return Err(Error::LongQuery(search.query.len()));
-        }
-        if search.query.trim().is_empty() {
-            return Err(Error::EmptyQuery);
-        }
-        let query = Query::new(&search.query, ZonedDateTime::now);
+        let query = search.query()?;
         let mut criteria = search.criteria();
         let warning = match (criteria.corpus, self.readable_memory()) {
             (Some(Corpus::Pages), _) => None,
@@ -161,22 +158,58 @@ impl Project {
         criteria: &Criteria,
         search: &Search,
     ) -> Result<Results> {
-        let (mut ranking, limit) = (rank(index, query)?, search.limit.unwrap_or(DEFAULT_LIMIT));
+        let standings = Standings::new(self, index, search.folder.as_deref());
+        let (ranking, best) = search.best(index, query, criteria, |card| standings.of(card))?;
+        let presenter = Presenter { project: self, index, snippet: &ranking.snippet };
+        let hits = best
+            .into_iter()
+            .filter_map(|(ranked, candidate)| candidate.present(&presenter, &ranked).transpose());
+        Ok(Results {
+            hits: hits.take(search.limit()).collect::<Result<_>>()?,
+            total: ranking.hits.len(),
+            warning: None,
+        })
+    }
+}
+
+impl Search {
+    fn query(&self) -> Result<Query> {
+        if self.query.len() > MAX_QUERY_BYTES {
+            return Err(Error::LongQuery(self.query.len()));
+        }
+        if self.query.trim().is_empty() {
+            return Err(Error::EmptyQuery);
+        }
+        Ok(Query::new(&self.query, ZonedDateTime::now))
+    }
+
+    fn limit(&self) -> usize {
+        self.limit.unwrap_or(DEFAULT_LIMIT)
+    }
+
+    /// All that matches, and in order the best of it that is not skipped.
+    fn best(
+        &self,
+        index: &Index,
+        query: &Query,
+        criteria: &Criteria,
+        stand: impl Fn(Card) -> (Card, Standing),
+    ) -> Result<(Ranking, Vec<(Ranked, Candidate)>)> {
+        let (mut ranking, wanted) = (rank(index, query)?, self.skip.saturating_add(self.limit()));
         if let Some(matching) = index.matching(criteria)? {
             ranking.hits.retain(|hit| matching.contains(&hit.document));
         }
         // Weights only lower a score, so the walk ends when no later hit could get in.
         let mut best = Vec::<(Ranked, Candidate)>::new();
-        let standings = Standings::new(self, search.folder.as_deref());
         for &ranked in &ranking.hits {
-            if limit
+            if wanted
                 .checked_sub(1)
                 .is_none_or(|last| best.get(last).is_some_and(|last| last.0.score >= ranked.score))
             {
                 break;
             }
-            let Some(candidate) = Candidate::of(index, &ranked, |card| standings.of(card))? else { continue };
-            let score = ranked.score * candidate.weight(search.asker.as_deref());
+            let Some(candidate) = Candidate::of(index, &ranked, &stand)? else { continue };
+            let score = ranked.score * candidate.weight(self.asker.as_deref());
             // A successor may also match by itself, or for several retired pages.
             if best.iter().any(|(_, other)| other.is_same_page(&candidate)) {
                 continue;
@@ -185,19 +218,9 @@ impl Project {
             weighed.score = score;
             best.insert(best.partition_point(|other| other.0.score >= score), (weighed, candidate));
         }
-        let presenter = Presenter { project: self, index, snippet: &ranking.snippet };
-        let hits = best
-            .into_iter()
-            .filter_map(|(ranked, candidate)| candidate.present(&presenter, &ranked).transpose());
-        Ok(Results {
-            hits: hits.take(limit).collect::<Result<_>>()?,
-            total: ranking.hits.len(),
-            warning: None,
-        })
+        Ok((ranking, best.split_off(self.skip.min(best.len()))))
     }
-}
 
-impl Search {
     pub fn no_match(&self) -> &'static str {
         match self.criteria() == Criteria::default() {
             true => "No match: no page or session has any of these words.",

@@ -3,6 +3,9 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
+use ctx_pages::links::Link;
+use ctx_store::index::Index;
+
 use crate::Project;
 use crate::anchors::{Verdict, Verdicts, successors};
 use crate::catalog::Card;
@@ -12,9 +15,9 @@ const DOUBTFUL_PAGE: f32 = 0.5;
 
 pub(super) struct Standings<'a> {
     project: &'a Project,
+    index: &'a Index,
     folder: &'a Path,
     verdicts: OnceCell<Verdicts>,
-    catalog: OnceCell<Vec<Card>>,
 }
 
 #[derive(Debug, Clone, Default, serde::Serialize)]
@@ -48,27 +51,42 @@ impl Standing {
 }
 
 impl<'a> Standings<'a> {
-    pub fn new(project: &'a Project, folder: Option<&'a Path>) -> Standings<'a> {
+    pub fn new(project: &'a Project, index: &'a Index, folder: Option<&'a Path>) -> Standings<'a> {
         let folder = folder.unwrap_or(project.layout.root());
-        Standings { project, folder, verdicts: OnceCell::new(), catalog: OnceCell::new() }
+        Standings { project, index, folder, verdicts: OnceCell::new() }
     }
 
     /// The page to show for `card`, which is its successor if it has one.
     pub fn of(&self, mut card: Card) -> (Card, Standing) {
         let mut standing = Standing::default();
         if card.meta.superseded_by.is_some() {
-            let catalog = self.catalog.get_or_init(|| self.project.catalog().unwrap_or_default());
-            if let Some(successor) = successors(catalog, &card.path, &card.meta).pop() {
+            let later = self.possible_successors(&card);
+            if let Some(successor) = successors(&later, &card.path, &card.meta).pop() {
                 standing.supersedes = Some(card.path.slug.to_string());
                 card = successor.clone();
             }
         }
         if !card.meta.files.is_empty() {
-            let verdicts =
-                self.verdicts.get_or_init(|| self.project.verdicts(self.folder).unwrap_or_default());
-            standing.verdict = verdicts.get(&card.path).map(|page| page.verdict);
+            let all = || self.verdicts.get_or_init(|| self.project.verdicts(self.folder).unwrap_or_default());
+            let kept = self.project.kept_verdict(self.folder, &card);
+            standing.verdict = kept.or_else(|| all().get(&card.path).map(|page| page.verdict));
         }
         standing.superseded_by.clone_from(&card.meta.superseded_by);
         (card, standing)
+    }
+
+    /// Every page that `superseded_by` could lead to from `card`, in any number of steps.
+    fn possible_successors(&self, card: &Card) -> Vec<Card> {
+        let (mut found, mut names) = (Vec::<Card>::new(), Vec::from_iter(card.meta.superseded_by.clone()));
+        while let Some(name) = names.pop() {
+            let namesakes = Link::parse(&name).and_then(|link| self.index.namesakes::<Card>(&link.slug).ok());
+            for next in namesakes.unwrap_or_default() {
+                if found.iter().all(|known| known.path != next.path) {
+                    names.extend(next.meta.superseded_by.clone());
+                    found.push(next);
+                }
+            }
+        }
+        found
     }
 }

@@ -16,5 +16,4 @@ pub use export::Exported;
 pub use read::Session;
 pub(crate) use read::pick;
 pub use scan::{AgentScan, Damage, Reread, Scan};
-pub(crate) use words::relative;
-pub use words::{outline, turn_text};
+pub use words::{outline, relative, turn_text};

@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 
 use ctx_pages::PagePath;
 use ctx_pages::text::clip;
-use ctx_store::SyncState;
 use ctx_store::reported::Thread;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -19,6 +18,7 @@ use serde::Serialize;
 use crate::{Project, Result, describe};
 pub use entries::{Entry, Origin};
 pub use share::Shared;
+pub(crate) use share::ThreadPage;
 
 const MOST_CANDIDATES: usize = 10;
 
@@ -131,8 +131,9 @@ impl Summary {
 impl Project {
     /// This machine's threads and those in pages, the last active first.
     pub fn threads(&self) -> Result<Vec<Summary>> {
-        let pages = self.thread_pages()?;
-        let state = if pages.is_empty() { SyncState::default() } else { SyncState::load(&self.layout)? };
+        let pages =
+            self.remembered(|warm| &warm.thread_pages, || self.pages_stamp(), || self.thread_pages())?;
+        let state = if pages.is_empty() { Default::default() } else { self.sync_state()? };
         self.memory()?.read_reports(|reports| {
             let (own, mut threads) = (reports.threads()?, BTreeMap::new());
             for Thread { title, .. } in &own {
@@ -142,7 +143,7 @@ impl Project {
                 }
                 threads.insert(Thread::key(title), thread);
             }
-            for shared in &pages {
+            for shared in pages.iter() {
                 let thread =
                     threads.entry(Thread::key(&shared.title)).or_insert_with(|| Summary::new(&shared.title));
                 thread.page.get_or_insert_with(|| shared.path.clone());
@@ -182,6 +183,10 @@ impl Project {
                 open.ok_or_else(|| miss(Doubt::AllClosed, threads))?
             }
         };
+        self.history_of(thread)
+    }
+
+    pub fn history_of(&self, thread: Summary) -> Result<History> {
         let sessions = self.memory()?.read_reports(|reports| reports.in_thread(&thread.title, usize::MAX))?;
         let entries = sessions.iter().rev().map(Entry::of).chain(thread.from_page.iter().cloned());
         Ok(History { entries: entries::in_order(entries.collect()), thread: Some(thread) })
@@ -200,6 +205,22 @@ impl Project {
             })
         })?;
         Ok(title)
+    }
+
+    /// The thread with this very title, and never one that is only like it.
+    pub fn thread_titled(&self, title: &str) -> Result<Summary> {
+        let (mut threads, key) = (self.threads()?, Thread::key(title));
+        match threads.iter().position(|thread| Thread::key(&thread.title) == key) {
+            Some(at) => Ok(threads.swap_remove(at)),
+            None => Err(miss(Doubt::NoMatch(clip(title, 200).into()), threads).into()),
+        }
+    }
+
+    /// Erases what agents on this machine reported to a thread. What others wrote in its page stays.
+    pub fn erase_thread(&self, title: &str) -> Result<()> {
+        let title = self.thread_titled(title)?.title;
+        let sessions = self.memory()?.read_reports(|reports| reports.in_thread(&title, usize::MAX))?;
+        sessions.iter().try_for_each(|session| self.erase_reported(&session.id).map(drop))
     }
 
     fn find_thread(&self, query: &str) -> Result<Summary> {

@@ -28,7 +28,7 @@ pub struct Shared {
 }
 
 /// A page that holds a thread.
-pub(super) struct ThreadPage {
+pub(crate) struct ThreadPage {
     pub path: PagePath,
     pub title: String,
     pub text: String,
@@ -149,7 +149,7 @@ impl Project {
     }
 
     pub(super) fn thread_pages(&self) -> Result<Vec<ThreadPage>> {
-        let files = PageFiles::open(&self.layout)?;
+        let files = self.page_files()?;
         let sources = files.paths().filter(|path| path.kind == PageType::Source);
         // One page that cannot be read hides no thread; `ctx list` names it.
         let pages = sources.filter_map(|path| {

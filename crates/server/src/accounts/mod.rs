@@ -15,7 +15,8 @@ pub use email::{Email, NotAnEmail, fold_email};
 pub use journal::AccountEvent;
 use journal::Happening;
 pub use tokens::{
-    Grant, authenticate, authenticate_browser, end_session, mint_token, open_session, revoke_token, tokens,
+    Grant, authenticate, authenticate_browser, end_session, mint_own_token, mint_token, open_session,
+    revoke_token, tokens,
 };
 
 use crate::Result;

@@ -1,6 +1,6 @@
 //! Tokens and browser sessions. Each request looks its own up, so one that is revoked stops at once.
 
-use ctx_sync::wire::{MintedToken, TOKEN_PREFIX, Token, User};
+use ctx_sync::wire::{MintedToken, NewToken, TOKEN_PREFIX, Token, User};
 
 use super::journal::{self, Happening};
 use super::{days_from_now, read_user};
@@ -72,6 +72,19 @@ pub fn mint_token(sql: Sql, grant: &Grant, label: &str, days: u32) -> Result<Min
     let minted = store(sql, grant, label, days_from_now(sql, days), false)?;
     journal::record(sql, &grant.user, Happening::MintToken, &minted.pat.id)?;
     Ok(minted)
+}
+
+/// A token that the holder of `credential` makes for themselves.
+pub fn mint_own_token(
+    sql: Sql,
+    credential: &SecretHash,
+    wanted: &NewToken,
+    most_days: u32,
+) -> Result<MintedToken> {
+    match wanted.days.map_or(most_days, Into::into) {
+        days if days <= most_days => mint_token(sql, &Grant::of(sql, credential)?, &wanted.label, days),
+        _ => Err(Refusal::TooManyDays(most_days).into()),
+    }
 }
 
 /// The value of a session cookie. A session that was opened with a token ends with that token.

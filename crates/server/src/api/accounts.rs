@@ -14,7 +14,7 @@ use ctx_sync::wire::{
 use super::Reply;
 use super::caller::Caller;
 use super::input::{Id, JsonBody, Path};
-use crate::accounts::{self, Grant};
+use crate::accounts;
 use crate::db::Sql;
 use crate::error::Refusal;
 use crate::repo::{self, InviteKey, Repo};
@@ -69,11 +69,9 @@ pub async fn tokens(caller: Caller) -> Reply {
     caller.read(move |sql, user| Ok(Json(Tokens { pats: accounts::tokens(sql, user, &current)? }))).await
 }
 
-pub async fn mint_token(caller: Caller, JsonBody(NewToken { label, days }): JsonBody<NewToken>) -> Reply {
-    let (credential, most) = (caller.credential, caller.settings.token_days);
-    let days =
-        Some(days.map_or(most, Into::into)).filter(|days| *days <= most).ok_or(Refusal::TooManyDays(most))?;
-    let mint = move |sql: Sql| accounts::mint_token(sql, &Grant::of(sql, &credential)?, &label, days);
+pub async fn mint_token(caller: Caller, JsonBody(wanted): JsonBody<NewToken>) -> Reply {
+    let (credential, most_days) = (caller.credential, caller.settings.token_days);
+    let mint = move |sql: Sql| accounts::mint_own_token(sql, &credential, &wanted, most_days);
     caller.write(move |sql, _| Ok((StatusCode::CREATED, Json(mint(sql)?)))).await
 }
 

@@ -1,4 +1,4 @@
-//! Rate limits: by token, and by address for requests that have no valid one.
+//! Rate limits: by token or session, and by address for requests that have no valid one.
 //!
 //! A valid token never counts against its address, so one stale client cannot shut out an office.
 
@@ -14,11 +14,13 @@ use axum::response::{IntoResponse, Response};
 
 use super::ClientAddress;
 use super::allowance::Allowance;
+use crate::accounts::Grant;
 use crate::api::{bearer_token, discard};
 use crate::db::Sql;
 use crate::error::Refusal;
 use crate::secret::SecretHash;
-use crate::{Database, Error, Result, accounts};
+use crate::web::{SignedOut, session_in};
+use crate::{Database, Error, Result};
 
 /// Requests a minute, on each replica. 0 means no limit.
 #[derive(Clone, Copy)]
@@ -59,7 +61,7 @@ impl Throttle {
     }
 
     async fn is_valid(&self, token: [u8; 32]) -> Result<bool> {
-        match self.database.read(move |sql: Sql| accounts::authenticate(sql, &SecretHash(token))).await {
+        match self.database.read(move |sql: Sql| Grant::of(sql, &SecretHash(token))).await {
             Ok(_) => Ok(true),
             Err(Error::Refused(_)) => Ok(false),
             Err(fault) => Err(fault),
@@ -74,13 +76,18 @@ pub async fn limit(
     next: Next,
 ) -> Response {
     let (parts, body) = request.into_parts();
-    let token = bearer_token(&parts).map(|token| SecretHash::of(token).0);
+    // The routes that take no credential never say that one has lapsed, so a cookie counts only on the others.
+    let is_page = !["/v1/", "/auth/"].iter().any(|other| parts.uri.path().starts_with(other));
+    let session = session_in(&parts.headers).filter(|_| is_page);
+    let token = bearer_token(&parts).or(session).map(|token| SecretHash::of(token).0);
     if let Err(refusal) = throttle.count(token, address).await {
         discard(body);
         return refusal.into_response();
     }
     let response = next.run(Request::from_parts(parts, body)).await;
-    if let Some(revoked) = token.filter(|_| response.status() == StatusCode::UNAUTHORIZED) {
+    let is_doubted =
+        response.status() == StatusCode::UNAUTHORIZED || response.extensions().get::<SignedOut>().is_some();
+    if let Some(revoked) = token.filter(|_| is_doubted) {
         throttle.tokens.forget(&revoked);
     }
     response

@@ -8,6 +8,7 @@ mod archive;
 mod commits;
 mod history;
 mod invites;
+mod library;
 mod members;
 mod prefetched;
 mod pull;
@@ -17,6 +18,7 @@ mod push;
 pub use archive::{an_owner, export};
 use ctx_sync::wire::{self, EventDetail, RepoId, Role, User};
 pub use invites::InviteKey;
+pub use library::RepoIndex;
 pub use members::{grant, shut_out};
 pub use push::{Push, push, push_each};
 
@@ -92,6 +94,10 @@ impl<'t> Repo<'t> {
             params![user.id],
             |row| Ok(Repo { sql, key: row.get("id")?, id: read_repo_id(row)?, user, role: read_role(row)?, is_vouched: row.get("is_vouched")? }),
         )
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
     }
 
     pub fn summary(&self) -> Result<wire::Repo> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
-use axum::http::header::{COOKIE, HOST, HeaderName, ORIGIN, SET_COOKIE};
+use axum::http::header::{HOST, HeaderName, ORIGIN, SET_COOKIE};
 use axum::http::request::Parts;
 
 use super::Problem;
@@ -19,6 +19,7 @@ use crate::{Database, Error, Result, Settings, accounts};
 pub const SESSION: &str = "ctx_session";
 /// Ties a sign-in to the browser that began it.
 pub const SIGN_IN: &str = "ctx_sign_in";
+const HOST_ONLY: &str = "__Host-";
 
 /// Whoever is asking for a page. There is none for a request that changes something and comes from another site.
 pub struct Browser {
@@ -42,10 +43,7 @@ impl Browser {
     }
 
     pub fn cookie(&self, name: &str) -> Option<&str> {
-        let lines =
-            self.headers.get_all(COOKIE).iter().filter_map(|line| str::from_utf8(line.as_bytes()).ok());
-        let mut pairs = lines.flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
-        pairs.find(|(key, _)| key.strip_prefix(self.prefix()) == Some(name)).map(|(_, value)| value)
+        cookie_in(&self.headers, self.prefix(), name)
     }
 
     /// Lax, since the provider's redirect must bring the cookies along.
@@ -61,7 +59,7 @@ impl Browser {
 
     /// Keeps a neighbouring subdomain from planting a cookie of that name.
     fn prefix(&self) -> &'static str {
-        if self.is_https() { "__Host-" } else { "" }
+        if self.is_https() { HOST_ONLY } else { "" }
     }
 
     fn is_https(&self) -> bool {
@@ -99,4 +97,14 @@ impl FromRequestParts<Database> for Browser {
             Err(Refusal::CrossSite.into())
         }
     }
+}
+
+/// The session that a request claims, under either of the cookie's names. It is for counting requests.
+pub fn session_in(headers: &HeaderMap) -> Option<&str> {
+    [HOST_ONLY, ""].into_iter().find_map(|prefix| cookie_in(headers, prefix, SESSION))
+}
+
+fn cookie_in<'a>(headers: &'a HeaderMap, prefix: &str, name: &str) -> Option<&'a str> {
+    let mut pairs = ctx_web::cookies(headers);
+    pairs.find(|(key, _)| key.strip_prefix(prefix) == Some(name)).map(|(_, value)| value)
 }

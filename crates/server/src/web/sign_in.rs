@@ -1,14 +1,16 @@
 //! The pages for signing in and out, and for approving a terminal.
 
-use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use ctx_sync::wire::{MintedToken, User};
+use ctx_web::Site;
+use ctx_web::views::{Login, Notice, Terminal};
 use serde::Deserialize;
 use url::form_urlencoded::byte_serialize;
 
 use super::session::{Browser, SESSION, SIGN_IN};
-use super::{LOGIN, Notice, Page, render};
+use super::{LOGIN, Page};
+use crate::Error;
 use crate::accounts::{self, Grant};
 use crate::api::{FormBody, Id, Path, Query};
 use crate::db::Sql;
@@ -18,23 +20,6 @@ use crate::sign_in::browser::{self, Answer, Errand};
 use crate::sign_in::{PATIENCE_SECONDS, terminal};
 
 const MAX_NEXT_BYTES: usize = 2000;
-
-#[derive(Template)]
-#[template(path = "login.html")]
-struct LoginPage<'a> {
-    user: Option<User>,
-    /// Where a sign-in through the provider starts, if there is one.
-    start: Option<String>,
-    next: &'a str,
-}
-
-#[derive(Template)]
-#[template(path = "terminal.html")]
-struct TerminalPage<'a> {
-    user: &'a User,
-    label: &'a str,
-    is_retry: bool,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -49,19 +34,18 @@ impl Onward {
         let is_local = self.next.strip_prefix('/').is_some_and(|rest| !rest.starts_with('/'))
             && self.next.len() <= MAX_NEXT_BYTES
             && self.next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-        if is_local { &self.next } else { LOGIN }
+        if is_local { &self.next } else { "/" }
     }
 }
 
+fn login_page<'a>(browser: &Browser, next: &'a str) -> Login<'a> {
+    let start = |_| format!("/auth/start?next={}", byte_serialize(next.as_bytes()).collect::<String>());
+    Login { user: None, start: browser.settings.provider.as_ref().map(start), next, trouble: None }
+}
+
 pub async fn login(browser: Browser, Query(onward): Query<Onward>) -> Page {
-    let next = onward.path();
-    let start = browser
-        .settings
-        .provider
-        .as_ref()
-        .map(|_| format!("/auth/start?next={}", byte_serialize(next.as_bytes()).collect::<String>()));
     let user = browser.caller().await?.map(|caller| caller.user);
-    Ok(render(StatusCode::OK, &LoginPage { user, start, next }))
+    Ok(Site::Door.show(&Login { user, ..login_page(&browser, onward.path()) }))
 }
 
 pub async fn with_token(browser: Browser, FormBody(onward): FormBody<Onward>) -> Page {
@@ -70,7 +54,15 @@ pub async fn with_token(browser: Browser, FormBody(onward): FormBody<Onward>) ->
         accounts::authenticate(sql, &token)?;
         accounts::open_session(sql, &Grant::of(sql, &token)?)
     };
-    Ok(enter(&browser, &browser.database.write(open).await?, onward.path()))
+    match browser.database.write(open).await {
+        Ok(session) => Ok(enter(&browser, &session, onward.path())),
+        Err(Error::Refused(Refusal::UnknownToken | Refusal::ExpiredToken)) => {
+            let trouble = Some("That token is mistyped, has expired or was revoked.");
+            Ok(Site::Door
+                .show_as(StatusCode::UNAUTHORIZED, &Login { trouble, ..login_page(&browser, onward.path()) }))
+        }
+        Err(error) => Err(error.into()),
+    }
 }
 
 pub async fn start(browser: Browser, Query(onward): Query<Onward>) -> Page {
@@ -96,9 +88,9 @@ pub async fn terminal(browser: Browser, Path(Id { id }): Path<Id>) -> Page {
     let errand = Errand { next: terminal::page_of(&id), login: Some(id.clone()) };
     let waiting = browser.database.read(move |sql: Sql| terminal::find(sql, &id)).await?;
     match browser.caller().await? {
-        Some(caller) => Ok(render(
+        Some(caller) => Ok(Site::Door.show_as(
             StatusCode::OK,
-            &TerminalPage { user: &caller.user, label: &waiting.label, is_retry: false },
+            &Terminal { user: &caller.user, label: &waiting.label, is_retry: false },
         )),
         None => to_provider(&browser, errand).await,
     }
@@ -120,12 +112,16 @@ pub async fn approve(
     let work = move |sql: Sql, user: &User| {
         let label = terminal::find(sql, &id)?.label;
         Ok(if terminal::approve(sql, &id, &code, &session)? {
-            render(
+            Site::Door.show_as(
                 StatusCode::OK,
-                &Notice { title: "You are logged in", text: "Close this page and return to your terminal." },
+                &Notice {
+                    has_way_back: false,
+                    heading: "You are logged in",
+                    text: "Close this page and return to your terminal.",
+                },
             )
         } else {
-            render(StatusCode::BAD_REQUEST, &TerminalPage { user, label: &label, is_retry: true })
+            Site::Door.show_as(StatusCode::BAD_REQUEST, &Terminal { user, label: &label, is_retry: true })
         })
     };
     Ok(caller.write(work).await?)

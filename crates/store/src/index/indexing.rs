@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Corpus, Index, Stamp};
+use super::{Corpus, Filing, Index, Stamp};
 use crate::Result;
 use crate::files::Lock;
 use crate::memory::to_json;
@@ -139,6 +139,11 @@ impl Indexing<'_> {
             "UPDATE documents SET stamp = ?2, kind = ?3, agent = ?4, tags = ?5, time = ?6, card = ?7 WHERE id = ?1",
             params![id.0, stamp.0, kind, agent, tags, time.as_second(), card],
         )
+    }
+
+    /// Records how a page is found without a search.
+    pub fn file_page(&self, id: DocumentId, filing: &Filing) -> Result<()> {
+        self.index.file_page(id, filing)
     }
 
     pub fn remove(&self, document: DocumentId) -> Result<()> {

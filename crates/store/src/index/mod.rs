@@ -4,6 +4,7 @@
 //! and lets a process read it from a sandbox.
 
 mod indexing;
+mod library;
 mod reading;
 
 use std::hash::{BuildHasher, Hash};
@@ -17,6 +18,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, Transaction, Trans
 use crate::files::Lock;
 use crate::{Error, Result};
 pub use indexing::{Document, Indexing, Known};
+pub use library::{Content, Filing, Paged, Subject, Window};
 pub use reading::{Criteria, Located};
 
 /// Raise it when the same text would give other terms or another card. A change to the tables counts by itself.
@@ -44,7 +46,7 @@ const TABLES: &[&str] = &["
         outline BLOB NOT NULL, vocabulary TEXT NOT NULL
     );
     CREATE TABLE blocks (segment INTEGER, first TEXT, terms BLOB NOT NULL, PRIMARY KEY (segment, first));
-"];
+", library::TABLES];
 
 /// Each is brought up to date on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -90,7 +90,8 @@ impl Survey {
 }
 
 impl Change {
-    fn of(
+    /// `None` if `page` is the version that it builds on.
+    pub fn of(
         path: &PagePath,
         page: ctx_store::Result<PageText>,
         state: &SyncState,

@@ -1,0 +1,55 @@
+//! Today's code at the place where an anchor was found.
+
+use std::path::Path;
+
+use ctx_anchors::{Citation, Content, Lines, Tree};
+
+use crate::Project;
+
+const MOST_LINES: usize = 40;
+/// Of a file that is cited whole.
+const OPENING_LINES: usize = 12;
+const MOST_BYTES: usize = 8_000;
+
+/// Lines of a file in the checkout, with its secrets redacted.
+#[derive(Debug)]
+pub struct Excerpt {
+    pub first_line: u32,
+    pub text: String,
+    /// How many more lines are cited.
+    pub left_out: usize,
+}
+
+impl Project {
+    /// One for each place. A folder, and a file that may not be opened, has none.
+    pub fn excerpts<'a>(
+        &self,
+        folder: &Path,
+        places: impl Iterator<Item = Option<&'a Citation>>,
+    ) -> Vec<Option<Excerpt>> {
+        let tree = std::cell::LazyCell::new(|| self.workplace(folder).tree());
+        places.map(|place| Excerpt::at(&tree, place?)).collect()
+    }
+}
+
+impl Excerpt {
+    fn at(tree: &Tree, place: &Citation) -> Option<Excerpt> {
+        let Content::Text(file) = tree.read(&place.path) else { return None };
+        let (lines, most) = place
+            .lines
+            .map_or((Lines { first: 1, last: u32::MAX }, OPENING_LINES), |lines| (lines, MOST_LINES));
+        // The cited lines may be the middle of a key, so the whole file is searched, and each line keeps its number.
+        let (mut shown, mut at) = (String::new(), 0);
+        for secret in ctx_redact::find(&file) {
+            shown.extend([file.get(at..secret.range.start).unwrap_or_default(), "[redacted]"]);
+            shown.extend(file[secret.range.clone()].matches('\n'));
+            at = at.max(secret.range.end);
+        }
+        shown += &file[at..];
+        let cited: Vec<_> =
+            shown.lines().take(lines.last as usize).skip(lines.first.saturating_sub(1) as usize).collect();
+        let text = cited[..cited.len().min(most)].join("\n");
+        let text = ctx_pages::text::clip(&text, MOST_BYTES).into_owned();
+        Some(Excerpt { first_line: lines.first, text, left_out: cited.len().saturating_sub(most) })
+    }
+}

@@ -1,0 +1,111 @@
+//! A page's versions, and what one of them changed in each section.
+
+use askama::Template;
+use ctx_pages::diff::{SectionChange, Status};
+use ctx_pages::{PagePath, ShaPrefix};
+use ctx_project::library::Paged;
+use ctx_sync::wire::{Commit, Diff};
+use serde_json::Value;
+
+use super::ROWS;
+use crate::parts::{Label, Pager, Sentence, Tone, When};
+use crate::{Fields, Site, View, words};
+
+const VERSION: &str = "version";
+/// Unchanged lines this near a change are shown.
+const CONTEXT: usize = 3;
+
+#[derive(Template)]
+#[template(path = "history.html")]
+pub struct History<'a> {
+    site: &'a Site,
+    path: &'a PagePath,
+    fields: &'a Fields,
+    commits: Paged<&'a Commit>,
+    pager: Pager,
+    /// `None` while the diff is that of the unpushed edits.
+    chosen: Option<&'a Commit>,
+    diff: Option<Diff>,
+    pub(crate) has_edits: bool,
+    /// Why the remote's versions are not listed.
+    pub(crate) trouble: Option<String>,
+}
+
+impl View for History<'_> {
+    const TAB: &'static str = "Pages";
+
+    fn title(&self) -> String {
+        format!("History of {}", self.path.slug)
+    }
+}
+
+impl<'a> History<'a> {
+    /// The commit that the fields ask for, else the first on their page. Unpushed edits come before any.
+    pub fn choose<'c>(fields: &Fields, commits: &'c [Commit], has_edits: bool) -> Option<&'c Commit> {
+        let (asked, skip) = (fields.text(VERSION).parse::<ShaPrefix>().ok(), fields.window(ROWS).skip);
+        let named = asked.and_then(|sha| commits.iter().find(|commit| sha.matches(commit.sha)));
+        named.or(commits.get(skip).filter(|_| skip > 0 || !has_edits))
+    }
+
+    pub fn new(
+        site: &'a Site,
+        path: &'a PagePath,
+        fields: &'a Fields,
+        commits: &'a [Commit],
+        chosen: Option<&'a Commit>,
+        diff: Option<Diff>,
+    ) -> History<'a> {
+        let window = fields.window(ROWS);
+        let pager = Pager::new(&fields.without(VERSION), window, commits.len());
+        History {
+            site,
+            path,
+            fields,
+            commits: window.of(commits),
+            pager,
+            chosen,
+            diff,
+            has_edits: false,
+            trouble: None,
+        }
+    }
+
+    fn url(&self, commit: &Commit) -> String {
+        format!("?{VERSION}={}&page={}", commit.sha, self.fields.window(1).skip + 1)
+    }
+
+    fn is_chosen(&self, commit: &Commit) -> bool {
+        self.chosen.is_some_and(|chosen| chosen.sha == commit.sha)
+    }
+}
+
+fn label(change: &SectionChange) -> Label {
+    match change.status {
+        Status::Added => Label::new(Tone::Good, "added"),
+        Status::Removed => Label::new(Tone::Bad, "removed"),
+        Status::Modified => Label::new(Tone::Notice, "changed"),
+        Status::Renamed => Label::new(Tone::Notice, "renamed"),
+        Status::Unchanged => Label::new(Tone::Plain, "unchanged"),
+    }
+}
+
+/// Each line with its sign. One with the sign `…` stands for a run of unchanged lines.
+fn lines(change: &SectionChange) -> Vec<(char, &str)> {
+    let all: Vec<_> = change.line_diff.lines().collect();
+    let is_near = |at: usize| {
+        all[at.saturating_sub(CONTEXT)..all.len().min(at + CONTEXT + 1)]
+            .iter()
+            .any(|line| line.starts_with(['+', '-']))
+    };
+    let signed = all.iter().enumerate().map(|(at, line)| match is_near(at) {
+        true => (line.chars().next().unwrap_or(' '), line.get(2..).unwrap_or_default()),
+        false => ('…', ""),
+    });
+    let mut lines: Vec<_> = signed.collect();
+    lines.dedup_by(|next, kept| next.0 == '…' && kept.0 == '…');
+    lines
+}
+
+fn value(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
