@@ -11,7 +11,7 @@ use ctx_store::{FileStamp, PageFiles, SyncState};
 
 use crate::dashboard::Unsynced;
 use crate::memo::Memo;
-use crate::sessions::Session;
+use crate::sessions::{AgentScan, Session};
 use crate::threads::ThreadPage;
 use crate::{Project, Result};
 
@@ -21,6 +21,7 @@ pub struct Warm {
     files: Mutex<Option<PageFiles>>,
     state: Mutex<Option<(Stamp, Arc<SyncState>)>>,
     git_settings: Mutex<HashMap<String, String>>,
+    pub(crate) scan: Memo<Option<Vec<AgentScan>>>,
     pub(crate) sessions: Memo<Vec<Session>>,
     pub(crate) unsynced: Memo<Unsynced>,
     pub(crate) thread_pages: Memo<Vec<ThreadPage>>,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::iter;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use ctx_agents::sessions::{Error as ParseError, Outcome, Parser, Search, Source}
 use ctx_pages::ContentHash;
 use ctx_store::buffers::{Buffers, Fence, SessionId};
 use ctx_store::files::Lock;
+use ctx_store::index::Stamp;
 use ctx_store::parsed::{Parsed, SourceState};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -44,7 +46,7 @@ pub struct Scan {
     pub expired: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct AgentScan {
     pub agent: Agent,
     /// This project's sessions in the memory, including those that the agent has deleted.
@@ -57,7 +59,7 @@ pub struct AgentScan {
 }
 
 /// A source that could not be read to its end, or with no path, a store that could not be listed.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Damage {
     pub path: Option<PathBuf>,
     pub problem: String,
@@ -95,21 +97,43 @@ impl Project {
             pauses = self.pauses()?;
         }
         let search = self.session_search();
-        let mut surveys = self.survey_agents(&search)?;
-        let stamps = Stamps::new(&search);
-        let is_stale = |survey: &Survey| {
-            survey.sources.iter().any(|source| !stamps.is_current(source, survey.state(source)))
-        };
-        if reread == Reread::Everything || surveys.iter().any(is_stale) {
+        let mut report = self.report_if_current(&search)?.filter(|_| reread == Reread::Changed);
+        if report.is_none() {
             let lock = self.lock_sessions()?;
             // While this waited, another process may have done the work, or begun a pause.
             if !self.layout.is_paused() && pauses == self.pauses()? {
-                surveys = self.take_in(&lock, &search, reread, &pauses)?;
+                let surveys = self.take_in(&lock, &search, reread, &pauses)?;
                 self.shelve_recaps()?;
+                report = Some(self.scan_report(surveys)?);
             }
         }
         let expired = self.expire_sessions()?;
-        Ok(Scan { is_paused: false, agents: self.scan_report(surveys)?, expired })
+        let agents = match report {
+            Some(agents) if expired == 0 => agents,
+            Some(mut agents) => {
+                for scan in &mut agents {
+                    scan.sessions = self.memory()?.read_parsed(|store| store.count(scan.agent))?;
+                }
+                agents
+            }
+            None => self.scan_report(self.survey_agents(&search)?)?,
+        };
+        Ok(Scan { is_paused: false, agents, expired })
+    }
+
+    /// `None` if some source has changed since it was read. A process that stays compares the sources with the
+    /// memory only when either has changed.
+    fn report_if_current(&self, search: &Search) -> Result<Option<Vec<AgentScan>>> {
+        let (stamps, memory, surveys) = (Stamps::new(search), self.memory()?, Survey::of_all(search));
+        let found = Stamp::of(Vec::from_iter(surveys.iter().map(Survey::stamp)));
+        let basis = || Ok(Stamp::of((found, &stamps.folders, memory.sessions_stamp()?)));
+        let is_current =
+            |survey: &Survey| survey.sources.iter().all(|it| stamps.is_current(it, survey.state(it)));
+        let compare = || {
+            let surveys = self.with_states(surveys)?;
+            surveys.iter().all(is_current).then(|| self.scan_report(surveys)).transpose()
+        };
+        Ok(Arc::unwrap_or_clone(self.remembered(|warm| &warm.scan, basis, compare)?))
     }
 
     /// Held while sessions are stored or removed, and while a pause begins or ends.
@@ -123,18 +147,12 @@ impl Project {
     }
 
     fn survey_agents(&self, search: &Search) -> Result<Vec<Survey>> {
-        let mut surveys = Vec::new();
-        for (agent, parser) in Agent::ALL.into_iter().filter_map(|agent| Some((agent, Parser::of(agent)?))) {
-            let (sources, problem) = parser.sources(search);
-            let states = self.memory()?.read_parsed(|store| store.sources(agent))?;
-            surveys.push(Survey {
-                agent,
-                parser,
-                sources,
-                problem: problem.as_ref().map(in_words),
-                states,
-                updated: 0,
-            });
+        self.with_states(Survey::of_all(search))
+    }
+
+    fn with_states(&self, mut surveys: Vec<Survey>) -> Result<Vec<Survey>> {
+        for survey in &mut surveys {
+            survey.states = self.memory()?.read_parsed(|store| store.sources(survey.agent))?;
         }
         Ok(surveys)
     }
@@ -206,6 +224,30 @@ impl Project {
 }
 
 impl Survey {
+    /// With no states yet.
+    fn of_all(search: &Search) -> Vec<Survey> {
+        let survey = |agent| {
+            let parser = Parser::of(agent)?;
+            let (sources, problem) = parser.sources(search);
+            Some(Survey {
+                agent,
+                parser,
+                sources,
+                problem: problem.as_ref().map(in_words),
+                states: HashMap::new(),
+                updated: 0,
+            })
+        };
+        Agent::ALL.into_iter().filter_map(survey).collect()
+    }
+
+    /// Differs when the agent's store does.
+    fn stamp(&self) -> Stamp {
+        let sources =
+            self.sources.iter().map(|it| Stamp::of((it.path.as_os_str(), &it.session, it.stamp.as_str())));
+        Stamp::of((Stamp::of_all(sources), &self.problem))
+    }
+
     fn state(&self, source: &Source) -> Option<&SourceState> {
         self.states.get(&name(source))
     }
