@@ -44,3 +44,15 @@ fn a_resolved_page_keeps_its_mark_and_line_endings() {
     ui.post(resolve, &[seen, ("choice-1", "ours"), ("choice-2", "own"), ("own-2", "x\ny")]).text(303);
     assert_eq!(read(&person.concept("plans")), "\u{feff}a\r\nours\r\nb\r\nx\r\ny\r\nc");
 }
+
+#[test]
+fn a_page_in_utf16_stays_in_it() {
+    let person = Person::with_store("dev");
+    let ui = Ui::start(&person);
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let wide = |text: &str| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(unit));
+        write(&person.concept("plans"), wide("Größe\r\n"));
+        ui.post(EDIT, &[("seen", "Größe\r\n"), ("text", "Maße\r\n")]).text(303);
+        assert_eq!(std::fs::read(person.concept("plans")).unwrap(), wide("Maße\r\n"));
+    }
+}

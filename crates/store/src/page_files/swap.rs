@@ -4,8 +4,9 @@
 //! rename. The old file is therefore moved aside, not overwritten, and checked once it is out of
 //! the editor's way. If it has changed, it goes back.
 
+use std::borrow::Cow;
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use tempfile::TempPath;
@@ -22,12 +23,23 @@ pub fn create(file: &Path, text: &str) -> io::Result<bool> {
 }
 
 pub fn replace(file: &Path, expected: &str, text: &str) -> io::Result<bool> {
-    let staged = stage(file, text.as_bytes())?;
+    let staged = stage(file, &encoded_like(file, text))?;
     staged.as_file().sync_all()?;
     if !holds(file, expected)? {
         return Ok(false);
     }
     exchange_checked(staged.into_temp_path(), file, expected, text)
+}
+
+/// A file that a person saved as UTF-16 stays so.
+fn encoded_like<'a>(file: &Path, text: &'a str) -> Cow<'a, [u8]> {
+    let mut mark = [0; 2];
+    let unit = match fs::File::open(file).and_then(|mut open| open.read_exact(&mut mark)).map(|()| mark) {
+        Ok([0xff, 0xfe]) => u16::to_le_bytes,
+        Ok([0xfe, 0xff]) => u16::to_be_bytes,
+        _ => return text.as_bytes().into(),
+    };
+    mark.into_iter().chain(text.encode_utf16().flat_map(unit)).collect()
 }
 
 fn exchange_checked(aside: TempPath, file: &Path, expected: &str, text: &str) -> io::Result<bool> {
