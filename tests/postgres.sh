@@ -37,6 +37,6 @@ export CTX_TEST_POSTGRES_BIN=$bin CTX_TEST_DATABASE_URL=postgres://ctx:$password
 if [ $# -gt 0 ]; then
   "$@"
 else
-  cargo test --locked --test cli -- server:: sync::
+  cargo test --locked --test cli -- server:: dashboard::team sync::
   cargo test --locked --test cli -- --ignored postgres
 fi

@@ -39,13 +39,13 @@ const TEAM: &[View] = &[
 pub fn rows() -> Vec<Row> {
     let (here, there) =
         (|name: &str| format!("Dashboard: {name}"), |name: &str| format!("Dashboard, server: {name}"));
-    let search = |scene: &Scene| format!("/search?q={}&alone=1", few_words(scene).replace(' ', "+"));
+    let search = |scene: &Scene| format!("/search?q=invoice+{}&alone=1", few_words(scene).replace(' ', "+"));
     let mut rows = Vec::new();
     for &(name, path, expected) in LOCAL.iter().chain(SHARED) {
         rows.push(Row::new(here(name), move |scene| local(scene, path, expected)));
     }
     rows.extend([
-        Row::new(here("search, three words"), move |scene| local(scene, &search(scene), "result")),
+        Row::new(here("search, four words"), move |scene| local(scene, &search(scene), "result")),
         Row::new(here("a session"), |scene| {
             local(scene, &format!("/session?id={}", scene.transcript(0).id), "Turn 1")
         }),
@@ -57,7 +57,7 @@ pub fn rows() -> Vec<Row> {
             scene.add_turn(&scene.transcript(1));
             local(scene, "/", &scene.transcript(1).id)
         }),
-        Row::new(there("search, three words"), move |scene| {
+        Row::new(there("search, four words"), move |scene| {
             team(scene, &format!("/repos/main{}", search(scene)), "result")
         }),
     ]);

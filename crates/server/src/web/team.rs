@@ -42,7 +42,7 @@ pub async fn repos(visit: Visit) -> Response {
         .read(move |sql, user, site, fields| {
             let Paged { items, total } = fields.window(ROWS).of(Repo::all_of(sql, user)?);
             let items = items.iter().map(Repo::summary).collect::<Result<_>>()?;
-            Ok(site.show(&Repos::new(fields, Paged { items, total }, &server)))
+            Ok(site.show(&Repos::new(user, fields, Paged { items, total }, &server)))
         })
         .await
 }

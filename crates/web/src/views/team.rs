@@ -3,7 +3,7 @@
 use askama::Template;
 use ctx_pages::PagePath;
 use ctx_project::library::Paged;
-use ctx_sync::wire::{Activity, Event, Invite, Member, MintedInvite, MintedToken, Repo, Role, Token};
+use ctx_sync::wire::{Activity, Event, Invite, Member, MintedInvite, MintedToken, Repo, Role, Token, User};
 
 use super::ROWS;
 use crate::parts::{Copyable, Pager, When};
@@ -22,6 +22,7 @@ fn paged<T>(fields: &Fields, all: Vec<T>) -> (Vec<T>, Pager) {
 #[derive(Template)]
 #[template(path = "repos.html")]
 pub struct Repos<'a> {
+    user: &'a User,
     repos: Vec<Repo>,
     pager: Pager,
     server: &'a str,
@@ -33,8 +34,13 @@ impl View for Repos<'_> {
 
 impl<'a> Repos<'a> {
     /// `repos` is the window of [`ROWS`] that the fields ask for. `server` is the server's public address.
-    pub fn new(fields: &Fields, repos: Paged<Repo>, server: &'a str) -> Repos<'a> {
-        Repos { pager: Pager::new(fields, fields.window(ROWS), repos.total), repos: repos.items, server }
+    pub fn new(user: &'a User, fields: &Fields, repos: Paged<Repo>, server: &'a str) -> Repos<'a> {
+        Repos {
+            user,
+            pager: Pager::new(fields, fields.window(ROWS), repos.total),
+            repos: repos.items,
+            server,
+        }
     }
 }
 
