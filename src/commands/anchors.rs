@@ -128,9 +128,12 @@ fn report(check: &Check) -> Vec<String> {
     lines
 }
 
+/// Others read it, so it names no private page.
 fn comment(check: &Check) -> Vec<String> {
     let mut rows = Vec::new();
-    for page in subjects(check).into_iter().filter(|page| page.verdict != Verdict::Current) {
+    for page in
+        subjects(check).into_iter().filter(|page| page.verdict != Verdict::Current && !page.is_private)
+    {
         rows.push(format!(
             "- {} (**{}**): {}",
             literal(page.slug.as_str()),
@@ -139,7 +142,7 @@ fn comment(check: &Check) -> Vec<String> {
         ));
         rows.extend(details(check, page).iter().map(|detail| format!("  - {}", literal(detail))));
     }
-    let broken = check.broken_links.iter();
+    let broken = check.broken_links.iter().filter(|link| !link.is_private);
     rows.extend(broken.map(|link| {
         format!("- Broken link in {}: {}", literal(link.page.slug.as_str()), literal(&link.target))
     }));

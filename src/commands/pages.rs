@@ -107,10 +107,7 @@ impl Command {
                 let listing = project.list(&Filter { tag, kind })?;
                 listing.problems.iter().map(describe::problem).for_each(output::warning);
                 let verdicts = project.verdicts(&context.folder()?)?;
-                let judged = |page: Listed| Judged {
-                    verdict: verdicts.get(&page.info.path).map(|it| it.verdict),
-                    page,
-                };
+                let judged = |page: Listed| Judged { verdict: verdicts.get(&page.info.path).copied(), page };
                 let pages: Vec<_> = listing.pages.into_iter().map(judged).collect();
                 let rows = pages.iter().map(|Judged { page, verdict }| {
                     let status = if page.status == Standing::Synced { "" } else { page.status.name() };

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 const LONGEST_PATH: usize = 1024;
+const IN_WORDS: [&str; 5] = [" (lines ", " (line ", " lines ", " line ", " (L"];
 
 /// Lines of a file, counted from 1, with both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +16,13 @@ pub struct Lines {
 }
 
 impl Lines {
+    pub(crate) fn read(range: &str) -> Option<Lines> {
+        let number = |text: &str| text.trim().trim_start_matches('L').parse::<u32>().ok();
+        let (first, last) = range.split_once(['-', '–']).or(range.split_once("..")).unwrap_or((range, range));
+        Some(Lines { first: number(first)?, last: number(last)? })
+            .filter(|it| 0 < it.first && it.first <= it.last)
+    }
+
     pub fn overlaps(self, other: Lines) -> bool {
         self.first <= other.last && other.first <= self.last
     }
@@ -37,6 +45,10 @@ pub enum BadCitation {
     Outside,
     #[error("its lines are not a range; write PATH:FROM-TO, counting from 1, such as net.py:31-35")]
     Range,
+    #[error("patterns are not expanded; cite the folder, or each file")]
+    Pattern,
+    #[error("code is cited by its lines, not its name; write PATH:FROM-TO, such as net.py:31-35")]
+    Symbol,
 }
 
 impl Citation {
@@ -47,21 +59,39 @@ impl Citation {
     /// Cuts the lines off what was typed, and leaves the path as it is.
     pub fn split(text: &str) -> Result<(&str, Option<Lines>), BadCitation> {
         let text = text.trim().trim_matches('`');
-        let is_range = |rest: &str| {
-            rest.contains(|letter: char| letter.is_ascii_digit())
-                && rest.chars().all(|letter| letter.is_ascii_digit() || " L-–,.".contains(letter))
+        // As grep and compilers print a place, and as prose gives it.
+        let bare = text.trim_end_matches([':', ')']);
+        let in_words = || {
+            IN_WORDS.iter().find_map(|words| bare.rsplit_once(words)).filter(|(path, _)| path.contains('.'))
         };
-        let Some((path, range)) = text.rsplit_once([':', '#']).filter(|(_, rest)| is_range(rest)) else {
+        let cut = bare.rsplit_once([':', '#']).filter(|(_, rest)| is_range(rest));
+        let Some((path, range)) = cut.or_else(in_words).filter(|(_, rest)| is_range(rest)) else {
             return Ok((text, None));
         };
-        let number = |text: &str| text.trim().trim_start_matches('L').parse::<u32>().ok();
-        let (first, last) = range.split_once(['-', '–']).or(range.split_once("..")).unwrap_or((range, range));
-        match (number(first), number(last)) {
-            (Some(first), Some(last)) if 0 < first && first <= last => {
-                Ok((path.trim_end(), Some(Lines { first, last })))
+        let is_number = |text: &str| text.parse::<u32>().is_ok();
+        let without_column = path.rsplit_once(':').filter(|(_, line)| is_number(line) && is_number(range));
+        let (path, range) = without_column.unwrap_or((path, range));
+        Ok((path.trim_end_matches([' ', ',']), Some(Lines::read(range).ok_or(BadCitation::Range)?)))
+    }
+
+    /// Reads an entry of `files`. One that is plainly no path would otherwise pass for a file that has not landed.
+    pub(crate) fn listed(entry: &str) -> Result<Citation, BadCitation> {
+        let citation: Citation = entry.parse()?;
+        let name = citation.path.rsplit('/').next().unwrap_or_default();
+        let is_symbol = |(file, symbol): (&str, &str)| file.contains('.') && !symbol.contains('.');
+        match () {
+            () if citation.path.contains('*') => Err(BadCitation::Pattern),
+            () if name.contains("::") || name.split_once([':', '#']).is_some_and(is_symbol) => {
+                Err(BadCitation::Symbol)
             }
-            _ => Err(BadCitation::Range),
+            () if !citation.reads_back() => Err(BadCitation::NoPath),
+            () => Ok(citation),
         }
+    }
+
+    /// Whether it can be written down, unlike a file that is named `a:0`.
+    pub(crate) fn reads_back(&self) -> bool {
+        self.to_string().parse().as_ref() == Ok(self)
     }
 
     pub fn new(path: &str, lines: Option<Lines>) -> Result<Citation, BadCitation> {
@@ -84,6 +114,11 @@ impl Citation {
             _ => is_within(&self.path, &other.path) || is_within(&other.path, &self.path),
         }
     }
+}
+
+fn is_range(text: &str) -> bool {
+    text.contains(|letter: char| letter.is_ascii_digit())
+        && text.chars().all(|letter| letter.is_ascii_digit() || " L-–,.".contains(letter))
 }
 
 /// Whether `path` is `folder`, or below it.
@@ -137,6 +172,11 @@ mod tests {
             ("`net.py:7..7`", Ok("net.py:7")),
             ("src/billing/", Ok("src/billing")),
             ("[id]/my page.tsx", Ok("[id]/my page.tsx")),
+            ("net.py:31:8", Ok("net.py:31")),
+            ("net.py:31:", Ok("net.py:31")),
+            ("net.py (lines 31-35)", Ok("net.py:31-35")),
+            ("net.py, line 31", Ok("net.py:31")),
+            ("app/(shop)", Ok("app/(shop)")),
             ("net.py:35-31", Err(BadCitation::Range)),
             ("net.py:0", Err(BadCitation::Range)),
             ("net.py:1-2,5-6", Err(BadCitation::Range)),

@@ -83,6 +83,15 @@ impl Fingerprint {
         (is_in_place || stands_out).then_some(likeness)
     }
 
+    /// The place that plainly is the lines, edited: it has most of them, or half between their old neighbours.
+    pub(crate) fn edited_in_place(&self, source: &Source, near: u32) -> Option<Likeness> {
+        self.similar(source, near).filter(|likeness| match self.neighbours(source, &likeness.span) {
+            [true, true] => likeness.matched * 2 >= self.sketch.len(),
+            [false, false] => false,
+            _ => self.is_convinced_by(likeness) && likeness.matched > self.rival.into(),
+        })
+    }
+
     /// Whether a likeness is strong enough to be believed in another file.
     pub(crate) fn is_convinced_by(&self, likeness: &Likeness) -> bool {
         likeness.matched >= 4 && likeness.matched * 2 > self.sketch.len()

@@ -181,6 +181,9 @@ impl<'a> History<'a> {
     }
 
     fn ask(&self, arguments: &[&str]) -> String {
+        if !self.tree.is_in_repository() {
+            return String::new();
+        }
         let answer = self.tree.git().and_then(|git| git.text(arguments).ok());
         self.tree.has_gaps.update(|had| had || answer.is_none());
         answer.unwrap_or_default()

@@ -1,25 +1,29 @@
-//! Works out which lines an edit touches.
+//! Works out what an edit does to a file.
 
 use ctx_pages::merge::hunks;
 
 use crate::Lines;
 
-/// The lines of `text` that each occurrence of `old` covers. Agents match white space loosely, and so does this.
-pub fn lines_of(text: &str, old: &str) -> Vec<Lines> {
-    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let wanted = squeezed(old);
+/// `text` with `new` for each occurrence of `old`. Agents match white space loosely, and so does this.
+pub fn replace(text: &str, old: &str, new: &str) -> String {
+    let wanted: String = old.split_whitespace().collect();
     if wanted.is_empty() {
-        return Vec::new();
+        return text.to_owned();
+    } else if text.contains(old) {
+        return text.replace(old, new);
     }
-    let (mut all, mut ends) = (String::with_capacity(text.len()), Vec::new());
-    for line in text.lines() {
-        all.extend(line.split_whitespace());
-        ends.push(all.len());
+    // Where each byte of the text without its white space came from.
+    let (mut squeezed, mut origins) = (String::new(), Vec::new());
+    for (at, letter) in text.char_indices().filter(|(_, letter)| !letter.is_whitespace()) {
+        squeezed.push(letter);
+        origins.extend(at..at + letter.len_utf8());
     }
-    let line_at = |offset: usize| ends.partition_point(|end| *end <= offset) as u32 + 1;
-    all.match_indices(&wanted)
-        .map(|(at, _)| Lines { first: line_at(at), last: line_at(at + wanted.len() - 1) })
-        .collect()
+    let (mut edited, mut done) = (String::new(), 0);
+    for (at, _) in squeezed.match_indices(&wanted) {
+        edited.extend([&text[done..origins[at]], new.trim()]);
+        done = origins[at + wanted.len() - 1] + 1;
+    }
+    edited + &text[done..]
 }
 
 /// The lines of `new` that `old` lacks. Changes that are close together make one range.

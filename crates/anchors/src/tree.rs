@@ -179,6 +179,10 @@ impl Tree {
         self.commit.as_deref().unwrap_or("HEAD")
     }
 
+    pub(crate) fn is_in_repository(&self) -> bool {
+        self.repository.is_some()
+    }
+
     pub(crate) fn is_on_disk(&self) -> bool {
         self.commit.is_none()
     }

@@ -1,6 +1,6 @@
 //! What one file says about cited lines.
 
-use ctx_anchors::touch::lines_of;
+use ctx_anchors::touch::replace;
 use ctx_anchors::{Anchors, Fingerprint, Lines, Source};
 
 #[derive(Debug, PartialEq)]
@@ -116,8 +116,8 @@ fn a_damaged_or_newer_fingerprint_is_kept_and_not_used() {
 }
 
 #[test]
-fn finds_the_lines_of_an_edit() {
-    let found = lines_of("a = 1\r\n\r\nif x:\r\n\tb = 2\r\nif x: b = 2\r\n", "if x:\n    b = 2");
-    assert_eq!(found, [Lines { first: 3, last: 4 }, Lines { first: 5, last: 5 }]);
-    assert_eq!(lines_of("a\n", " \n"), []);
+fn applies_an_edit_whatever_its_white_space() {
+    let edited = replace("a = 1\r\nif x:\r\n\tb = é\r\nif x: b = é\r\n", "if x:\n    b = é", "pass\n");
+    assert_eq!(edited, "a = 1\r\npass\r\npass\r\n");
+    assert_eq!(replace("a\n", " \n", "b"), "a\n");
 }

@@ -120,7 +120,7 @@ pub fn index(call: &Call, filter: &Filter, offset: usize) -> Result<String> {
     let mut pages = listing.pages;
     let verdicts = call.project.verdicts(&call.folder)?;
     let label = |page: &Listed| {
-        let verdict = verdicts.get(&page.info.path).map(|checked| checked.verdict);
+        let verdict = verdicts.get(&page.info.path).copied();
         anchors::describe::label(verdict, page.info.meta.superseded_by.as_deref())
     };
     pages.sort_by_cached_key(|page| {

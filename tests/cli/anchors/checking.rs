@@ -76,6 +76,7 @@ fn every_surface_says_when_the_code_has_changed() {
     assert_eq!((&hits["hits"][0]["id"], &hits["hits"][0]["verdict"]), (&json!("backoff"), &json!("changed")));
     let found = agent.call("ctx_search", json!({"query": "exponentially"}));
     assert!(found.find("closing").unwrap() < found.find("; code changed").unwrap(), "{found}");
+    assert_has(&agent.call("get_context", json!({})), "\"verdict\":\"changed\"");
     assert_has(&person.ctx(&["list"]).ok(), "code changed");
     assert_has(&person.ctx(&["show", "backoff"]).stderr, "net.py:5-10 was changed");
     assert_eq!(person.ctx(&["show", "backoff", "--json"]).json()["verdict"], "changed");
@@ -100,6 +101,25 @@ fn a_kept_verdict_never_outlives_its_code() {
     assert_eq!(listed(), "unmerged");
     person.run_git("merge --quiet -s ours --allow-unrelated-histories -m Merge main");
     assert_eq!(listed(), "gone");
+}
+
+#[test]
+fn a_comment_for_a_pull_request_names_no_private_page() {
+    let person = author();
+    person.edit("backoff", "---\n", "---\nprivate: true\nrelated: [nowhere]\n");
+    person.change("net.py", "2 **", "3 **");
+    let comment = person.ctx(&["check", "--markdown"]).ok();
+    ["backoff", REASON, "nowhere"].iter().for_each(|it| assert_lacks(&comment, it));
+}
+
+#[test]
+fn successors_that_go_round_in_a_circle_are_reported_and_replace_nothing() {
+    let person = author();
+    person.edit("backoff", "---\n", "---\nsuperseded_by: jitter\n");
+    write(&person.concept("jitter"), "---\nsuperseded_by: backoff\n---\nAdd jitter.\n");
+    assert_has(&person.ctx(&["check"]).stderr, "round in a circle");
+    assert_lacks(&person.ctx(&["show", "backoff"]).stderr, "instead");
+    assert!(person.ctx(&["why", "net.py:7"]).ok().starts_with("backoff (concept"));
 }
 
 #[test]

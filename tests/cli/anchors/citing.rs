@@ -146,6 +146,51 @@ fn a_list_typed_by_hand_is_checked_and_the_page_never_rewritten() {
 }
 
 #[test]
+fn other_spellings_are_understood_or_refused_and_never_called_unmerged() {
+    let person = developer();
+    let cases = [
+        ("[net.py:5:12]", "current", "net.py:5"),
+        ("[\"net.py (lines 5-10)\"]", "current", "net.py:5-10"),
+        ("[net.py:5-10, 12-13]", "current", "net.py:12-13"),
+        ("\n  - path: net.py\n    lines: 5-10", "current", "\"cited\":\"net.py:5-10\""),
+        ("[\"*.py\"]", "unknown", "patterns are not expanded"),
+        ("[net.py::retry]", "unknown", "not its name"),
+        ("[net.py#retry]", "unknown", "not its name"),
+        ("[\"ab:0/\", \"ab:0:1:2\"]", "unknown", "names no file"),
+    ];
+    for (files, verdict, said) in cases {
+        write(&person.concept("typed"), format!("---\nfiles: {files}\n---\nText.\n"));
+        let page = person.checked("typed");
+        assert_eq!(page["verdict"], verdict, "{page}");
+        assert_has(&page.to_string(), said);
+    }
+    write(&person.concept("typed"), format!("---\nfiles: [{}]\n---\nText.\n", "net.py, ".repeat(201)));
+    assert_has(&person.ctx(&["check"]).ok(), "only the first 200 entries");
+    assert_has(&person.ctx(&["cite", "typed"]).failed(), "only the first 200 entries");
+}
+
+#[test]
+fn cite_loses_no_entry_that_was_typed_as_an_absolute_path() {
+    let person = developer();
+    let file = person.project.join("net.py");
+    write(&person.concept("backoff"), format!("---\nfiles: ['{}:5-10']\n---\nText.\n", file.display()));
+    assert_has(&person.ctx(&["cite", "backoff", "net.py:12-13"]).ok(), "net.py:5-10, net.py:12-13");
+}
+
+#[test]
+fn a_typed_range_is_explained_once_its_branch_lands() {
+    let person = developer();
+    person.run_git("checkout --quiet -b work");
+    person.put("fresh.py", "def fresh(a, b):\n    return a * b + 7\n");
+    person.commit_all();
+    person.run_git("checkout --quiet -");
+    write(&person.concept("fresh"), "---\nfiles: [fresh.py:1-2]\n---\nText.\n");
+    assert_has(&person.ctx(&["check"]).ok(), "never had it, or its path is mistyped");
+    person.run_git("merge --quiet work");
+    assert_eq!(person.verdict("fresh"), "current fresh.py:1-2");
+}
+
+#[test]
 fn a_mistake_typed_by_hand_is_reported() {
     let person = developer();
     write(&person.concept("typos"), "---\nfiles: [net.py:90-95, net.py:9-2]\n---\nText.\n");

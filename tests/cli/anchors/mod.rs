@@ -4,6 +4,7 @@ mod asking;
 mod checking;
 mod citing;
 mod first_pages;
+mod keeping;
 mod verdicts;
 
 use serde_json::{Value, json};

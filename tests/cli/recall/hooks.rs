@@ -130,6 +130,10 @@ fn an_edit_of_cited_lines_brings_the_pages_reason_once() {
 
     let claude = Hooks::new(&person, "claude", "a");
     assert_eq!(claude.told("PreToolUse", edit("import ledger")), "");
+    // Cited lines that only show where an edit goes stay as they are.
+    let after =
+        json!({"file_path": file, "old_string": CITED, "new_string": format!("{CITED}\n\nLIMIT = 3")});
+    assert_eq!(claude.told("PreToolUse", call("Edit", after)), "");
     let text = claude.told("PreToolUse", edit(CITED));
     assert_in_order(&text, &["<ctx-warning>", "slug=\"rounding\"", "invoice.py:4-6", "Round once."]);
     assert_eq!(claude.told("PreToolUse", edit(CITED)), "");
@@ -141,6 +145,10 @@ fn an_edit_of_cited_lines_brings_the_pages_reason_once() {
         Hooks::new(&person, "codex", "b").told("PreToolUse", call("apply_patch", json!({"command": patch}))),
         text
     );
+
+    let insertion = format!("*** Update File: {file}\n@@\n+    amounts.pop()\n {CITED}\n*** End Patch\n");
+    let codex = Hooks::new(&person, "codex", "e");
+    assert_eq!(codex.told("PreToolUse", call("apply_patch", json!({"command": insertion}))), text);
 
     // Gemini CLI takes text only once the tool has run, when the lines are gone.
     let (gemini, rewrite) = (

@@ -7,6 +7,7 @@ use serde_json::Value;
 // Every agent's names for these arguments.
 const FILE: [&str; 3] = ["file_path", "filePath", "path"];
 const OLD_TEXT: [&str; 3] = ["old_string", "oldString", "oldText"];
+const NEW_TEXT: [&str; 3] = ["new_string", "newString", "newText"];
 const PATCH: [&str; 3] = ["command", "patchText", "input"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,10 +19,17 @@ pub struct Edit {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Replaced {
-    /// Each passage that goes, as the agent wrote it.
-    Texts(Vec<String>),
+    /// In the order in which they are replaced.
+    Passages(Vec<Passage>),
     /// All of the file. With no new text it is deleted.
     Whole { new_text: Option<String> },
+}
+
+/// As the agent wrote it, often with lines around the change that stay as they are.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Passage {
+    pub old: String,
+    pub new: String,
 }
 
 /// The edits in a call of `tool`, whose relative paths start at `folder`.
@@ -34,7 +42,11 @@ pub(super) fn edits_in(tool: &str, arguments: &Value, folder: &Path) -> Vec<Edit
         Some(text) => Replaced::Whole { new_text: Some(text.to_owned()) },
         None => {
             let each = arguments["edits"].as_array().into_iter().flatten().chain([arguments]);
-            Replaced::Texts(each.filter_map(|edit| text_at(edit, &OLD_TEXT)).map(str::to_owned).collect())
+            let passage = |edit| {
+                let new = text_at(edit, &NEW_TEXT).unwrap_or_default().to_owned();
+                Some(Passage { old: text_at(edit, &OLD_TEXT)?.to_owned(), new })
+            };
+            Replaced::Passages(each.filter_map(passage).collect())
         }
     };
     vec![Edit { file: folder.join(file), replaces }]
@@ -47,27 +59,30 @@ fn text_at<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str> {
 /// Reads the patch format of Codex, which OpenCode has too.
 fn in_patch(patch: &str, folder: &Path) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::new();
-    let mut is_in_run = false;
+    let mut is_in_hunk = false;
     for line in patch.lines() {
         let heading = line.strip_prefix("*** ").and_then(|heading| heading.split_once(" File: "));
         if let Some((action, file)) = heading {
             let replaces = match action {
-                "Update" => Replaced::Texts(Vec::new()),
+                "Update" => Replaced::Passages(Vec::new()),
                 action => Replaced::Whole { new_text: (action == "Add").then(String::new) },
             };
             edits.push(Edit { file: folder.join(file.trim()), replaces });
         }
         match (edits.last_mut().map(|edit| &mut edit.replaces), line.split_at_checked(1)) {
-            (Some(Replaced::Texts(texts)), Some(("-", removed))) => match texts.last_mut() {
-                Some(run) if is_in_run => run.extend(["\n", removed]),
-                _ => texts.push(removed.to_owned()),
-            },
+            (Some(Replaced::Passages(hunks)), Some((sign @ (" " | "-" | "+"), text))) => {
+                let mut hunk = hunks.pop_if(|_| is_in_hunk).unwrap_or_default();
+                hunk.old.extend([text, "\n"].into_iter().filter(|_| sign != "+"));
+                hunk.new.extend([text, "\n"].into_iter().filter(|_| sign != "-"));
+                hunks.push(hunk);
+                is_in_hunk = true;
+            }
             (Some(Replaced::Whole { new_text: Some(text) }), Some(("+", added))) => {
                 text.extend([added, "\n"])
             }
             _ => {}
         }
-        is_in_run = line.starts_with('-');
+        is_in_hunk &= !line.starts_with(['@', '*']);
     }
     edits
 }
@@ -81,24 +96,36 @@ mod tests {
     #[test]
     fn reads_each_agents_edits() {
         let edit = |file: &str, replaces| Edit { file: file.into(), replaces };
-        let texts = |texts: &[&str]| Replaced::Texts(texts.iter().map(|&text| text.to_owned()).collect());
+        let texts = |texts: &[(&str, &str)]| {
+            Replaced::Passages(
+                texts.iter().map(|&(old, new)| Passage { old: old.into(), new: new.into() }).collect(),
+            )
+        };
         let whole = |text: Option<&str>| Replaced::Whole { new_text: text.map(str::to_owned) };
-        let patch = "*** Begin Patch\n*** Update File: a b\n@@ f\n same\n-x\n-y\n+z\n é\n--w\n\
+        let patch = "*** Begin Patch\n*** Update File: a b\n@@ f\n same\n-x\n-y\n+z\n é\n@@\n--w\n\
                      *** Delete File: /c\n*** Add File: d\n+new\n*** End Patch\n";
         let cases = [
-            ("Edit", json!({"file_path": "/a", "old_string": "x"}), vec![edit("/a", texts(&["x"]))]),
-            ("edit", json!({"filePath": "a", "oldString": "x"}), vec![edit("/p/a", texts(&["x"]))]),
+            (
+                "Edit",
+                json!({"file_path": "/a", "old_string": "x", "new_string": "y"}),
+                vec![edit("/a", texts(&[("x", "y")]))],
+            ),
             (
                 "edit",
-                json!({"path": "a", "edits": [{"oldText": "x"}, {"oldText": "y"}]}),
-                vec![edit("/p/a", texts(&["x", "y"]))],
+                json!({"filePath": "a", "oldString": "x", "newString": "y"}),
+                vec![edit("/p/a", texts(&[("x", "y")]))],
+            ),
+            (
+                "edit",
+                json!({"path": "a", "edits": [{"oldText": "x"}, {"oldText": "y", "newText": "z"}]}),
+                vec![edit("/p/a", texts(&[("x", ""), ("y", "z")]))],
             ),
             ("write_file", json!({"file_path": "a", "content": "x"}), vec![edit("/p/a", whole(Some("x")))]),
             (
                 "apply_patch",
                 json!({"command": patch}),
                 vec![
-                    edit("/p/a b", texts(&["x\ny", "-w"])),
+                    edit("/p/a b", texts(&[("same\nx\ny\né\n", "same\nz\né\n"), ("-w\n", "")])),
                     edit("/c", whole(None)),
                     edit("/p/d", whole(Some("new\n"))),
                 ],

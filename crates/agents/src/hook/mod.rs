@@ -9,7 +9,7 @@ mod tail;
 use std::path::PathBuf;
 
 pub use ask::{Ask, Cue};
-pub use edit::{Edit, Replaced};
+pub use edit::{Edit, Passage, Replaced};
 pub use tail::{Exchange, MOST_TOOLS, latest_exchanges};
 
 use crate::Agent;

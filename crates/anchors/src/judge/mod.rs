@@ -79,7 +79,11 @@ impl Tree {
             findings[index] =
                 Some(finding).filter(|finding| !(anchors[index].is_bare() && finding.verdict.holds()));
         }
-        findings.into_iter().map(|finding| finding.unwrap_or(Verdict::Unknown.into())).collect()
+        let can_be_named = |finding: &Finding| finding.at.as_ref().is_none_or(Citation::reads_back);
+        findings
+            .into_iter()
+            .map(|finding| finding.filter(can_be_named).unwrap_or(Verdict::Unknown.into()))
+            .collect()
     }
 
     /// The finding, if the cited file alone settles it.

@@ -36,6 +36,14 @@ impl Judge<'_> {
             blamed(self.follow(sought, to, self.departure(sought, to), moves + 1), change)
         };
 
+        // Finding out which other files have uncommitted edits takes a look at every file.
+        if departure.as_ref().is_some_and(|change| change.commit.is_none())
+            && let Some(source) = &source
+            && let Some(likeness) = print.edited_in_place(source, near)
+        {
+            return sought.edited(path, likeness.lines(source));
+        }
+
         if let Some(change) = departure.as_ref().filter(|_| moves < MOST_MOVES) {
             // A sparse checkout lacks files that nobody removed.
             if source.is_none()

@@ -6,10 +6,12 @@ use std::path::Path;
 use ctx_anchors::{Tree, Verdict};
 use ctx_pages::links::{self, Link};
 use ctx_pages::{Page, PagePath, PageType};
+use ctx_store::PageFiles;
 use serde::Serialize;
 
 use super::CheckedPage;
-use super::verdicts::Effort;
+use super::ledger::Effort;
+use super::successor::Lookup;
 use crate::status::Problem;
 use crate::{Error, Project, Result};
 
@@ -29,6 +31,8 @@ pub struct Check {
 pub struct BrokenLink {
     pub page: PagePath,
     pub target: String,
+    #[serde(skip)]
+    pub is_private: bool,
 }
 
 impl CheckedPage {
@@ -44,7 +48,7 @@ impl Project {
         let base = base
             .map(|name| merge_base(&tree, name).ok_or_else(|| Error::NoBase(name.to_owned())))
             .transpose()?;
-        let entries = self.ledger(&at, Effort::Thorough)?.entries;
+        let (entries, files) = self.with_ledger(&at, |ledger| ledger.all(Effort::Thorough))?;
         let mut suspects = Vec::new();
         for (page, entry) in entries.iter().enumerate() {
             // A retired page and a session's record are about the past, which no branch changes.
@@ -54,7 +58,7 @@ impl Project {
                 entry.anchors.iter().enumerate().filter(|(_, it)| is_live && !it.finding.verdict.holds());
             suspects.extend(lost.map(|(index, judged)| (page, index, judged.anchor())));
         }
-        let mut pages: Vec<_> = entries.into_iter().map(|entry| entry.checked()).collect();
+        let mut pages: Vec<_> = entries.into_iter().map(|entry| entry.checked(String::new())).collect();
         let anchors = Vec::from_iter(suspects.iter().map(|(_, _, anchor)| anchor));
         let before = base.as_ref().map(|base| tree.at(base).judge(&anchors)).unwrap_or_default();
         for ((page, index, _), before) in suspects.iter().zip(before) {
@@ -69,11 +73,14 @@ impl Project {
             page.verdict = page.verdict.max(anchor.finding.verdict);
         }
         pages.sort_by_key(|page| std::cmp::Reverse((page.superseded_by.is_none(), page.verdict)));
-        self.with_page_faults(Check { pages, base, broken_links: Vec::new(), problems: Vec::new() })
+        Ok(Check { pages, base, broken_links: Vec::new(), problems: Vec::new() }.with_texts(&files))
     }
+}
 
-    fn with_page_faults(&self, mut check: Check) -> Result<Check> {
-        let files = self.page_files()?;
+impl Check {
+    /// Adds what only the pages' texts say.
+    fn with_texts(mut self, files: &PageFiles) -> Check {
+        let mut citing: HashMap<_, _> = self.pages.iter_mut().map(|page| (page.path.clone(), page)).collect();
         let mut by_slug = HashMap::<_, Vec<_>>::new();
         files.paths().for_each(|path| by_slug.entry(path.slug.folded()).or_default().push(path));
         let is_broken = |target: &String| {
@@ -86,13 +93,24 @@ impl Project {
         // `ctx list` names the pages that cannot be read.
         for (path, text) in files.paths().filter_map(|path| Some((path, files.read(path).ok()??.text))) {
             let page = Page::parse(&ctx_redact::redact(&text));
+            let meta = page.meta();
             let targets = links::targets(&page).into_iter().filter(is_broken);
-            check.broken_links.extend(targets.map(|target| BrokenLink { page: path.clone(), target }));
-            check.problems.extend(
-                page.problems(path).into_iter().map(|problem| Problem { file: path.to_string(), problem }),
-            );
+            self.broken_links.extend(targets.map(|target| BrokenLink {
+                page: path.clone(),
+                target,
+                is_private: meta.private,
+            }));
+            let is_circular = files.successors(path, &meta).is_none();
+            let circle = is_circular.then(|| {
+                "its `superseded_by` leads round in a circle; remove it from the page that holds".to_owned()
+            });
+            let problems = page.problems(path).into_iter().chain(circle);
+            self.problems.extend(problems.map(|problem| Problem { file: path.to_string(), problem }));
+            if let Some(checked) = citing.remove(path) {
+                (checked.summary, checked.is_private) = (page.summary(), meta.private);
+            }
         }
-        Ok(check)
+        self
     }
 }
 

@@ -7,8 +7,8 @@ use ctx_pages::text::clip;
 use ctx_pages::{Edit, Page, PagePath};
 use jiff::Timestamp;
 
-use super::verdicts::Effort;
-use crate::read::PageName;
+use super::reading::{MOST_CHECKED, too_many};
+use crate::read::{PageName, Shown};
 use crate::workplace::Workplace;
 use crate::write::Writer;
 use crate::{Error, Project, Result};
@@ -45,13 +45,18 @@ impl Project {
 
     /// Adds `files` to a page's citations. With none, cites its code again wherever that is now.
     pub fn cite(&self, folder: &Path, name: &PageName, files: &[String]) -> Result<(PagePath, Cited)> {
-        let (at, page) = (self.workplace(folder), self.read(name)?.info.path);
-        let old = self.stored_anchors(&page)?;
-        parse(&at, &Vec::from_iter(old.faults.iter().map(|(typed, _)| typed.clone())), [&at.root; 2])?;
-        let entry =
-            self.ledger(&at, Effort::Page(&page))?.entries.into_iter().find(|entry| entry.path == page);
+        let (at, Shown { info, file, .. }) = (self.workplace(folder), self.read(name)?);
+        if info.meta.files.len() > MOST_CHECKED {
+            return Err(Error::Citations(vec![too_many()]));
+        }
+        let (page, old) = (info.path.clone(), self.stored_anchors(&info.path)?);
+        let pages = [(&info.path, file)];
+        let entry = self.with_ledger(&at, |ledger| ledger.some(&pages))?.pop();
         let judged = entry.map(|entry| entry.anchors).unwrap_or_default();
-        let mut citations = parse(&at, files, [folder, &at.root])?;
+        // What only this machine can read, such as an absolute path, is cited properly. The rest is refused.
+        let misspelt = Vec::from_iter(old.faults.iter().map(|(typed, _)| typed.clone()));
+        let mut citations = parse(&at, &misspelt, [&at.root; 2])?;
+        citations.extend(parse(&at, files, [folder, &at.root])?);
         let (mut kept, mut lost) = (Vec::new(), Vec::new());
         for (anchor, judged) in old.anchors.iter().zip(&judged) {
             let place = judged.finding.at.as_ref();

@@ -29,6 +29,10 @@ pub fn anchor(CheckedAnchor { cited, finding, is_inferred, .. }: &CheckedAnchor)
         Verdict::Gone => {
             format!("is gone, removed{}", if commit.is_empty() { " from this checkout" } else { &commit })
         }
+        // With no fingerprint, nothing shows that it ever existed.
+        Verdict::Unmerged if cited.lines.is_none() || *is_inferred => {
+            "is unmerged: this branch never had it, or its path is mistyped".to_owned()
+        }
         Verdict::Unmerged => "is unmerged: this branch never had it".to_owned(),
         Verdict::Unknown => "is unknown: it cannot be found or read here, and no history says why".to_owned(),
     };
@@ -39,7 +43,7 @@ pub fn anchor(CheckedAnchor { cited, finding, is_inferred, .. }: &CheckedAnchor)
 pub fn cautions(page: &PageInfo, successor: Option<&PagePath>, checked: Option<&CheckedPage>) -> Vec<String> {
     let retired = page.meta.superseded_by.as_ref().map(|name| match successor {
         Some(path) => format!("This page is superseded by {}; read {path} instead.", path.slug),
-        None => format!("This page is superseded by {name}, which is not here; a pull may bring it."),
+        None => format!("This page is superseded by {name}, which leads to no current page here; try `ctx pull`, then `ctx check`."),
     });
     let code = checked.into_iter().flat_map(|checked| {
         let shifted =
@@ -58,7 +62,8 @@ pub fn cited(cited: &Cited) -> Vec<String> {
 pub fn why(why: &Why) -> Vec<String> {
     let mut lines = Vec::new();
     if why.pages.is_empty() {
-        lines.push(format!("No page cites {}.", why.place));
+        let absent = if why.exists { "" } else { " This checkout has no such file or folder." };
+        lines.push(format!("No page cites {}.{absent}", why.place));
     }
     for page in &why.pages {
         lines.extend((!lines.is_empty()).then(String::new));

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use ctx_agents::hook::{Edit, Replaced};
-use ctx_anchors::{Citation, Content, Lines, Source, Verdict, touch};
+use ctx_anchors::{Citation, Content, Source, Verdict, touch};
 use ctx_pages::{Meta, PagePath, PageType};
 
-use super::ledger::{Judged, Ledger};
-use super::verdicts::Effort;
+use super::entry::Judged;
 use crate::catalog::read_redacted;
 use crate::{Project, Result};
 
@@ -23,26 +22,22 @@ pub struct Reason {
 }
 
 impl Project {
-    /// The pages whose lines `edit` changes. While no page has been written, this opens no database and runs no git.
+    /// The pages whose lines `edit` changes. While no page has been written, this reads no other page and runs no git.
     pub fn reasons_for_edit(&self, folder: &Path, edit: &Edit) -> Result<Vec<Reason>> {
         let at = self.workplace(folder);
         let Some(path) = at.inside(&edit.file) else { return Ok(Vec::new()) };
-        let mut entries = match Ledger::mentioning(self, &at, &path) {
-            Some(entries) => entries,
-            None => self.ledger(&at, Effort::None)?.entries,
-        };
+        let entries = self.with_ledger(&at, |ledger| ledger.last_seen_in(&path))?;
         let is_here = |judged: &Judged| judged.paths().any(|own| own == path);
-        entries.retain(|entry| entry.anchors.iter().any(is_here));
         let content = if entries.is_empty() { Content::Missing } else { at.tree().read(&path) };
         let Content::Text(text) = content else { return Ok(Vec::new()) };
 
-        let source = Source::new(&text);
-        let (replaced, afterwards): (Vec<Lines>, _) = match &edit.replaces {
-            Replaced::Texts(old) => (old.iter().flat_map(|old| touch::lines_of(&text, old)).collect(), None),
-            Replaced::Whole { new_text } => {
-                (Vec::new(), Some(Source::new(new_text.as_deref().unwrap_or_default())))
+        let afterwards = match &edit.replaces {
+            Replaced::Passages(all) => {
+                all.iter().fold(text.clone(), |text, it| touch::replace(&text, &it.old, &it.new))
             }
+            Replaced::Whole { new_text } => new_text.clone().unwrap_or_default(),
         };
+        let (source, afterwards) = (Source::new(&text), Source::new(&afterwards));
         let touched = |judged: &Judged| {
             let anchor = judged.anchor();
             if anchor.citation.lines.is_none() {
@@ -53,11 +48,7 @@ impl Project {
             let similar = || prints().find_map(|print| print.locate(&source, anchor.near()));
             let lines =
                 exact.or_else(|| similar().filter(|_| judged.finding.verdict != Verdict::Unmerged))?;
-            let is_touched = match &afterwards {
-                Some(afterwards) => !source.survives_in(lines, afterwards),
-                None => replaced.iter().any(|replaced| replaced.overlaps(lines)),
-            };
-            is_touched.then_some((Some(lines), exact.is_none()))
+            (!source.survives_in(lines, &afterwards)).then_some((Some(lines), exact.is_none()))
         };
         let reasons = entries.into_iter().filter_map(|entry| {
             let (lines, is_changed) =

@@ -1,12 +1,15 @@
 //! Pages and the code that they cite. Every verdict is about the reader's own working tree.
 
+mod basis;
 mod check;
 mod cite;
 pub mod describe;
 mod edit;
+mod entry;
 mod excerpt;
 mod ledger;
 mod offer;
+mod reading;
 mod successor;
 mod survey;
 mod verdicts;
@@ -20,7 +23,7 @@ use ctx_anchors::{BadCitation, Repository, Tree};
 pub use ctx_anchors::{Citation, Finding, Verdict};
 pub use edit::Reason;
 pub use excerpt::Excerpt;
-pub(crate) use successor::successors;
+pub(crate) use successor::Lookup;
 pub use survey::{CodeSurvey, DocumentKind, DocumentSurvey};
 pub use verdicts::{CheckedAnchor, CheckedPage, Verdicts};
 pub use why::{Explained, Toucher, Why};

@@ -7,7 +7,7 @@ use std::path::Path;
 use ctx_anchors::{Content, Tree};
 use ctx_pages::Slug;
 
-use super::verdicts::Effort;
+use super::ledger::Effort;
 use crate::snapshot::names::{is_dull, is_eligible, lists};
 use crate::workplace::Workplace;
 use crate::{Project, Result};
@@ -175,8 +175,9 @@ impl Project {
     }
 
     fn coverage(&self, at: &Workplace) -> Result<Coverage> {
-        let (ledger, pages) = self.ledger_and_pages(at, Effort::Stale)?;
-        let cited = ledger.entries.iter().flat_map(|entry| &entry.anchors).flat_map(|anchor| anchor.paths());
+        let entries = self.with_ledger(at, |ledger| Ok(ledger.all(Effort::Stale)?.0))?;
+        let pages = self.catalog()?;
+        let cited = entries.iter().flat_map(|entry| &entry.anchors).flat_map(|anchor| anchor.paths());
         let named = pages.iter().flat_map(|page| &page.meta.sources).map(String::as_str);
         let paths = cited.chain(named).map(str::to_owned).collect();
         Ok(Coverage { paths, slugs: pages.into_iter().map(|page| page.path.slug).collect() })

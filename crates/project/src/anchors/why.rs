@@ -7,12 +7,12 @@ use std::path::Path;
 use ctx_anchors::{Citation, Lines};
 use ctx_pages::text::{clip, one_line};
 use ctx_pages::{PagePath, PageType, Slug, sections};
-use ctx_store::Stamp;
+use ctx_store::{PageFiles, Stamp};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::successor::{linked, successors};
-use super::verdicts::{Effort, checked};
+use super::ledger::Ledger;
+use super::successor::{Lookup, card};
 use super::{CheckedAnchor, Verdict};
 use crate::catalog::{Card, read_redacted};
 use crate::sessions::Reread;
@@ -32,6 +32,8 @@ const REASONING: [&str; 8] =
 #[derive(Debug, Serialize)]
 pub struct Why {
     pub place: Citation,
+    /// Whether this checkout has its file or folder.
+    pub exists: bool,
     pub pages: Vec<Explained>,
     /// Pages about the place that were left out for size.
     pub more: Vec<Slug>,
@@ -89,16 +91,20 @@ impl Project {
             .map_err(|fault| Error::NoPlace(typed.to_owned(), fault))?;
         place.lines =
             line.filter(|line| *line > 0).map(|line| Lines { first: line, last: line }).or(place.lines);
-        let (ledger, pages) = self.ledger_and_pages(&at, Effort::Stale)?;
-        let verdicts = checked(ledger.entries);
+        let exists = at.root.join(&place.path).exists();
+        let why = self.with_ledger(&at, |ledger| self.pages_about(ledger, place.clone(), exists))?;
+        Ok(Why { sessions: self.touchers(&at, &place.path), ..why })
+    }
 
+    fn pages_about(&self, ledger: &Ledger, place: Citation, exists: bool) -> Result<Why> {
+        let files = ledger.catch_up()?;
         // Code that is gone has no lines any more, but its page may be just what is sought.
         let is_about = |anchor: &CheckedAnchor| match &anchor.finding.at {
-            Some(now) if now.path == place.path || place.lines.is_some() => now.overlaps(&place),
+            Some(now) if now.path == place.path || (place.lines.is_some() && exists) => now.overlaps(&place),
             now => anchor.cited.overlaps(&place) || now.as_ref().is_some_and(|now| now.overlaps(&place)),
         };
         let (mut found, mut nearby) = (Vec::new(), Vec::new());
-        for (page, checked) in pages.iter().filter_map(|page| Some((page, verdicts.get(&page.path)?))) {
+        for checked in ledger.around(&place)?.into_iter().map(|entry| entry.checked(String::new())) {
             let (about, others): (Vec<_>, Vec<_>) =
                 checked.anchors.iter().partition(|anchor| is_about(anchor));
             nearby.extend(
@@ -110,11 +116,14 @@ impl Project {
             );
             if !about.is_empty() {
                 let about = Vec::from_iter(about.into_iter().cloned());
-                found
-                    .extend(speakers(&pages, page).into_iter().map(|speaker| (speaker, page, about.clone())));
+                let citing = card(&files, &checked.path);
+                let speakers = speakers(ledger, &files, &citing)?.into_iter();
+                found.extend(
+                    speakers.map(|speaker| (speaker, citing.clone(), about.clone(), checked.verdict)),
+                );
             }
         }
-        found.sort_by_key(|(speaker, citing, anchors)| {
+        found.sort_by_key(|(speaker, citing, anchors, _)| {
             let fit = anchors.iter().map(|it| (!it.finding.verdict.holds(), it.cited.lines.is_none())).min();
             (
                 speaker.path.kind == PageType::Source,
@@ -124,14 +133,9 @@ impl Project {
             )
         });
 
-        let mut why = Why {
-            sessions: self.touchers(&at, &place.path),
-            place,
-            pages: Vec::new(),
-            more: Vec::new(),
-            nearby,
-        };
-        for (speaker, citing, anchors) in found {
+        let mut why =
+            Why { sessions: Vec::new(), exists, place, pages: Vec::new(), more: Vec::new(), nearby };
+        for (speaker, citing, anchors, verdict) in found {
             if why
                 .pages
                 .iter()
@@ -146,14 +150,20 @@ impl Project {
                 continue;
             }
             let sources =
-                speaker.meta.sources.iter().rev().filter_map(|name| linked(&pages, name, PageType::Source));
+                speaker.meta.sources.iter().rev().filter_map(|name| files.linked(name, PageType::Source));
+            let is_another = speaker.path != citing.path && !speaker.meta.files.is_empty();
+            let own = if is_another {
+                ledger.some(&[(&speaker.path, files.file(&speaker.path))])?.pop()
+            } else {
+                None
+            };
             why.pages.push(Explained {
-                verdict: verdicts.get(&speaker.path).or(verdicts.get(&citing.path)).map(|page| page.verdict),
+                verdict: Some(own.map_or(verdict, |own| own.verdict())),
                 anchors,
                 supersedes: (citing.meta.superseded_by.is_some() && citing.path != speaker.path)
                     .then(|| citing.path.slug.clone()),
-                trail: sources.take(MOST_SOURCES).map(|source| self.explain(source)).collect(),
-                ..self.explain(speaker)
+                trail: sources.take(MOST_SOURCES).map(|source| self.explain(&source)).collect(),
+                ..self.explain(&speaker)
             });
         }
         why.nearby.sort();
@@ -241,14 +251,11 @@ impl Project {
 
 /// The pages that speak for code which `citing` cites: itself or its successor, and for a session's record
 /// also the conclusions that were drawn from it and cite nothing themselves.
-fn speakers<'a>(pages: &'a [Card], citing: &'a Card) -> Vec<&'a Card> {
-    let is_drawn = |page: &&Card| {
-        citing.path.kind == PageType::Source
-            && page.meta.files.is_empty()
-            && page.meta.sources.iter().any(|source| source == citing.path.slug.as_str())
-    };
-    let all = pages.iter().filter(is_drawn).chain([citing]);
-    all.map(|page| successors(pages, &page.path, &page.meta).pop().unwrap_or(page)).collect()
+fn speakers(ledger: &Ledger, files: &PageFiles, citing: &Card) -> Result<Vec<Card>> {
+    let is_record = citing.path.kind == PageType::Source;
+    let drawn = if is_record { ledger.drawn_from(&citing.path.slug)? } else { Vec::new() };
+    let all = drawn.iter().map(|path| card(files, path)).chain([citing.clone()]);
+    Ok(all.map(|page| files.successor(&page.path, &page.meta).unwrap_or(page)).collect())
 }
 
 /// The sections that give reasons, or else the page's opening.

@@ -1,6 +1,5 @@
 //! Chooses what a session is told as it starts.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -16,7 +15,7 @@ use super::cards::{Candidate, Card, Cards, Focus};
 use super::open_work::{OpenThread, Reported};
 use super::recap::{Recap, Recaps, is_on};
 use super::{Deadline, words};
-use crate::anchors::Verdict;
+use crate::anchors::Verdicts;
 use crate::anchors::describe::label;
 use crate::capture::branch_at;
 use crate::{Project, Result};
@@ -84,8 +83,9 @@ impl Brief {
     fn choose_pages(
         &mut self,
         Cards { mut candidates, total }: Cards,
-        doubts: &BTreeMap<PagePath, Verdict>,
+        doubts_among: impl Fn(&[&PagePath]) -> Verdicts,
     ) -> Vec<Candidate> {
+        let doubts = doubts_among(&Vec::from_iter(candidates.iter().map(|it| &it.card.path)));
         for Candidate { card, .. } in &mut candidates {
             card.caveat = label(doubts.get(&card.path).copied(), None);
         }
@@ -141,12 +141,12 @@ impl Project {
         sessions.retain(|recap| own != Some(&SessionId::new(&recap.id)));
         brief.sessions = on_branch(sessions, brief.branch.as_deref());
 
-        let doubts = self.cached_doubts(folder);
-        let shelved = files.shelved(Shelf::Pages).map(|cards| brief.choose_pages(cards, &doubts));
+        let doubts = |pages: &[&PagePath]| self.cached_doubts_among(folder, pages);
+        let shelved = files.shelved(Shelf::Pages).map(|cards| brief.choose_pages(cards, doubts));
         if shelved.is_none_or(|chosen| !chosen.iter().all(Candidate::is_current)) {
             let focus = brief.focus();
             let cards = brief.note(self.before(deadline, move |project| project.make_cards(&focus)));
-            brief.choose_pages(cards.unwrap_or_default(), &doubts);
+            brief.choose_pages(cards.unwrap_or_default(), doubts);
         }
         brief.text = words::brief(&brief, bytes);
         Ok(brief)

@@ -16,9 +16,8 @@ impl Library<'_> {
         search: &Search,
         pushed: impl Fn(&Card) -> Result<(String, String), E>,
     ) -> Result<Results, E> {
-        let stand = |card: Card| {
-            let standing = Standing { superseded_by: card.meta.superseded_by.clone(), ..Standing::default() };
-            (card, standing)
+        let stand = |pages: Vec<(&mut Card, &mut Standing)>| {
+            pages.into_iter().for_each(|(card, it)| it.superseded_by.clone_from(&card.meta.superseded_by));
         };
         let (ranking, best) = search.best(self.0, &search.query()?, &search.criteria(), stand)?;
         let mut hits = Vec::new();

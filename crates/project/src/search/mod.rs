@@ -25,7 +25,6 @@ use hit::Presenter;
 pub use hit::{Found, Hit, State};
 pub use pointers::Pointers;
 pub use standing::Standing;
-use standing::Standings;
 
 pub const DEFAULT_LIMIT: usize = 10;
 /// A source page holds the reasoning behind the pages that state a conclusion, so those come first.
@@ -158,8 +157,8 @@ impl Project {
         criteria: &Criteria,
         search: &Search,
     ) -> Result<Results> {
-        let standings = Standings::new(self, index, search.folder.as_deref());
-        let (ranking, best) = search.best(index, query, criteria, |card| standings.of(card))?;
+        let (ranking, best) = search
+            .best(index, query, criteria, |pages| self.stand(index, search.folder.as_deref(), pages))?;
         let presenter = Presenter { project: self, index, snippet: &ranking.snippet };
         let hits = best
             .into_iter()
@@ -193,7 +192,7 @@ impl Search {
         index: &Index,
         query: &Query,
         criteria: &Criteria,
-        stand: impl Fn(Card) -> (Card, Standing),
+        stand: impl Fn(Vec<(&mut Card, &mut Standing)>),
     ) -> Result<(Ranking, Vec<(Ranked, Candidate)>)> {
         let (mut ranking, wanted) = (rank(index, query)?, self.skip.saturating_add(self.limit()));
         if let Some(matching) = index.matching(criteria)? {
@@ -201,22 +200,28 @@ impl Search {
         }
         // Weights only lower a score, so the walk ends when no later hit could get in.
         let mut best = Vec::<(Ranked, Candidate)>::new();
-        for &ranked in &ranking.hits {
-            if wanted
-                .checked_sub(1)
-                .is_none_or(|last| best.get(last).is_some_and(|last| last.0.score >= ranked.score))
-            {
+        for round in ranking.hits.chunks(wanted.max(1)) {
+            let bar = wanted.checked_sub(1).map_or(Some(f32::INFINITY), |last| Some(best.get(last)?.0.score));
+            let hopeful = round.iter().take_while(|ranked| bar.is_none_or(|bar| ranked.score > bar));
+            let mut candidates = Vec::new();
+            for ranked in hopeful {
+                let candidate = Candidate::of(index, ranked, |card| (card, Standing::default()))?;
+                candidates.extend(candidate.map(|candidate| (*ranked, candidate)));
+            }
+            if bar.is_some() && candidates.is_empty() {
                 break;
             }
-            let Some(candidate) = Candidate::of(index, &ranked, &stand)? else { continue };
-            let score = ranked.score * candidate.weight(self.asker.as_deref());
-            // A successor may also match by itself, or for several retired pages.
-            if best.iter().any(|(_, other)| other.is_same_page(&candidate)) {
-                continue;
+            stand(candidates.iter_mut().filter_map(|(_, candidate)| candidate.page()).collect());
+            for (ranked, candidate) in candidates {
+                let score = ranked.score * candidate.weight(self.asker.as_deref());
+                // A successor may also match by itself, or for several retired pages.
+                if best.iter().any(|(_, other)| other.is_same_page(&candidate)) {
+                    continue;
+                }
+                let mut weighed = ranked;
+                weighed.score = score;
+                best.insert(best.partition_point(|other| other.0.score >= score), (weighed, candidate));
             }
-            let mut weighed = ranked;
-            weighed.score = score;
-            best.insert(best.partition_point(|other| other.0.score >= score), (weighed, candidate));
         }
         Ok((ranking, best.split_off(self.skip.min(best.len()))))
     }
@@ -259,6 +264,13 @@ impl Candidate {
                 .map(|(card, standing)| Candidate::Page(Box::new(card), standing)),
             false => index.card(ranked.document)?.map(Candidate::Session),
         })
+    }
+
+    fn page(&mut self) -> Option<(&mut Card, &mut Standing)> {
+        match self {
+            Candidate::Page(card, standing) => Some((card, standing)),
+            Candidate::Session(_) => None,
+        }
     }
 
     fn is_same_page(&self, other: &Candidate) -> bool {

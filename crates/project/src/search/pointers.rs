@@ -52,7 +52,7 @@ impl Project {
             // There is no time to judge code here, so the last verdict stands.
             let stand = |card: Card| {
                 let verdict = (!card.meta.files.is_empty())
-                    .then(|| self.cached_doubts(folder).remove(&card.path))
+                    .then(|| self.cached_doubts_among(folder, &[&card.path]).remove(&card.path))
                     .flatten();
                 (card, Standing { verdict, ..Standing::default() })
             };

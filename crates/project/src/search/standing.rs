@@ -1,24 +1,15 @@
-//! How a page's code and its successors bear on a search. Nothing is looked up until a hit needs it.
+//! How a page's code and its successors bear on a search. Only the hits are looked up.
 
-use std::cell::OnceCell;
 use std::path::Path;
 
-use ctx_pages::links::Link;
 use ctx_store::index::Index;
 
 use crate::Project;
-use crate::anchors::{Verdict, Verdicts, successors};
+use crate::anchors::{Lookup, Verdict};
 use crate::catalog::Card;
 
 /// A page whose code has changed, gone or not landed is still found, after its sound rivals.
 const DOUBTFUL_PAGE: f32 = 0.5;
-
-pub(super) struct Standings<'a> {
-    project: &'a Project,
-    index: &'a Index,
-    folder: &'a Path,
-    verdicts: OnceCell<Verdicts>,
-}
 
 #[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Standing {
@@ -50,43 +41,29 @@ impl Standing {
     }
 }
 
-impl<'a> Standings<'a> {
-    pub fn new(project: &'a Project, index: &'a Index, folder: Option<&'a Path>) -> Standings<'a> {
-        let folder = folder.unwrap_or(project.layout.root());
-        Standings { project, index, folder, verdicts: OnceCell::new() }
-    }
-
-    /// The page to show for `card`, which is its successor if it has one.
-    pub fn of(&self, mut card: Card) -> (Card, Standing) {
-        let mut standing = Standing::default();
-        if card.meta.superseded_by.is_some() {
-            let later = self.possible_successors(&card);
-            if let Some(successor) = successors(&later, &card.path, &card.meta).pop() {
+impl Project {
+    /// Puts each retired page's successor in its place, and judges all together, so that git is asked once.
+    pub(super) fn stand(
+        &self,
+        index: &Index,
+        folder: Option<&Path>,
+        mut pages: Vec<(&mut Card, &mut Standing)>,
+    ) {
+        for (card, standing) in &mut pages {
+            if let Some(successor) = index.successor(&card.path, &card.meta) {
                 standing.supersedes = Some(card.path.slug.to_string());
-                card = successor.clone();
+                **card = successor;
             }
+            standing.superseded_by.clone_from(&card.meta.superseded_by);
         }
-        if !card.meta.files.is_empty() {
-            let all = || self.verdicts.get_or_init(|| self.project.verdicts(self.folder).unwrap_or_default());
-            let kept = self.project.kept_verdict(self.folder, &card);
-            standing.verdict = kept.or_else(|| all().get(&card.path).map(|page| page.verdict));
+        let citing = pages.iter().map(|(card, _)| card).filter(|card| !card.meta.files.is_empty());
+        let citing: Vec<_> = citing.map(|card| (&card.path, self.layout.store().join(&card.file))).collect();
+        if !citing.is_empty() {
+            let at = self.workplace(folder.unwrap_or(self.layout.root()));
+            let verdicts = self.verdicts_among(&at, &citing).unwrap_or_default();
+            pages
+                .into_iter()
+                .for_each(|(card, standing)| standing.verdict = verdicts.get(&card.path).copied());
         }
-        standing.superseded_by.clone_from(&card.meta.superseded_by);
-        (card, standing)
-    }
-
-    /// Every page that `superseded_by` could lead to from `card`, in any number of steps.
-    fn possible_successors(&self, card: &Card) -> Vec<Card> {
-        let (mut found, mut names) = (Vec::<Card>::new(), Vec::from_iter(card.meta.superseded_by.clone()));
-        while let Some(name) = names.pop() {
-            let namesakes = Link::parse(&name).and_then(|link| self.index.namesakes::<Card>(&link.slug).ok());
-            for next in namesakes.unwrap_or_default() {
-                if found.iter().all(|known| known.path != next.path) {
-                    names.extend(next.meta.superseded_by.clone());
-                    found.push(next);
-                }
-            }
-        }
-        found
     }
 }

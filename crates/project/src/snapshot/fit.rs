@@ -11,7 +11,7 @@ const MOST_FILES: usize = 50;
 /// So many files are opened at most, in case nearly all are binary.
 const MOST_TRIED: usize = 300;
 pub const MOST_SESSIONS: usize = 5;
-const MOST_PAGES: usize = 20;
+pub(super) const MOST_PAGES: usize = 20;
 /// A shorter piece of a text says too little to be worth its room.
 const SMALLEST_PIECE: usize = 400;
 /// For the names of the files that come after those shown.
@@ -157,6 +157,7 @@ impl Fitter {
             slug: label(&page.slug),
             summary: label(&page.summary),
             pushed_by: page.pushed_by.as_deref().map(label),
+            superseded_by: page.superseded_by.as_deref().map(label),
             ..page
         }));
         self.note(

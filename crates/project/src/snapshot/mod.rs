@@ -138,7 +138,8 @@ impl Project {
         };
         let git_state = state.filter(|_| wants(Scope::Git)).map(|state| fitter.git_state(state));
         let sessions = fitter.sessions(if scope == Scope::Full { sessions } else { Vec::new() });
-        let pages = fitter.pages(pages.into_iter().map(|page| self.page_digest(page)));
+        let verdicts = self.page_verdicts(at, &pages).unwrap_or_default();
+        let pages = fitter.pages(pages.into_iter().map(|page| self.page_digest(page, &verdicts)));
         let key_files = match &mut files {
             Some((tree, ranking)) if wants(Scope::Files) => {
                 // An agent would pay twice for a plan that is also a key file.

@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{PageDigest, SessionDigest};
+use crate::anchors::Verdicts;
 use crate::ingest::digest_text;
 use crate::read::{Filter, Listed};
 use crate::sessions::outline;
+use crate::workplace::Workplace;
 use crate::{Project, Result};
 
 const RECENT_TURNS: usize = 6;
@@ -47,10 +49,23 @@ impl Project {
         Ok(pages)
     }
 
-    pub(super) fn page_digest(&self, Listed { info, .. }: Listed) -> PageDigest {
+    /// Of as many as can be shown.
+    pub(super) fn page_verdicts(&self, at: &Workplace, pages: &[Listed]) -> Result<Verdicts> {
+        let shown = pages.iter().take(super::fit::MOST_PAGES).map(|page| &page.info);
+        let citing: Vec<_> = shown.filter(|info| !info.meta.files.is_empty()).collect();
+        if citing.is_empty() {
+            return Ok(Verdicts::new());
+        }
+        let files = self.page_files()?;
+        self.verdicts_among(at, &Vec::from_iter(citing.iter().map(|it| (&it.path, files.file(&it.path)))))
+    }
+
+    pub(super) fn page_digest(&self, Listed { info, .. }: Listed, verdicts: &Verdicts) -> PageDigest {
         PageDigest {
             slug: info.slug.to_string(),
             kind: info.kind,
+            verdict: verdicts.get(&info.path).copied(),
+            superseded_by: info.meta.superseded_by,
             summary: info.summary,
             updated: info.meta.updated,
             pushed_by: self.pushed_by(&info.path).map(|stamp| stamp.author),

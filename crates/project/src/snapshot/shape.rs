@@ -155,4 +155,9 @@ pub struct PageDigest {
     pub updated: Option<Timestamp>,
     /// Absent for a page that was written on this machine and never pushed.
     pub pushed_by: Option<String>,
+    /// Of the code that it cites.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<crate::anchors::Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
 }

@@ -4,6 +4,7 @@
 //! and lets a process read it from a sandbox.
 
 mod indexing;
+mod ledger;
 mod library;
 mod reading;
 
@@ -18,6 +19,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, Transaction, Trans
 use crate::files::Lock;
 use crate::{Error, Result};
 pub use indexing::{Document, Indexing, Known};
+pub use ledger::{Basis, LedgerFile, LedgerRow};
 pub use library::{Content, Filing, Paged, Subject, Window};
 pub use reading::{Criteria, Located};
 
@@ -78,6 +80,7 @@ pub struct Index {
     connection: Connection,
     /// `None` for one that is only in this process's memory.
     path: Option<PathBuf>,
+    tables: &'static [&'static str],
     version: i32,
     patience: Duration,
 }
@@ -118,7 +121,8 @@ impl Index {
     fn connect(path: Option<PathBuf>, root: &Path, patience: Duration) -> Result<Index> {
         let connection = path.as_ref().map_or_else(Connection::open_in_memory, Connection::open);
         let version = Stamp::of((FORMAT, env!("CARGO_PKG_VERSION"), TABLES, root)).0 as i32;
-        let index = Index { connection: connection.map_err(failure)?, path, version, patience };
+        let index =
+            Index { connection: connection.map_err(failure)?, path, tables: TABLES, version, patience };
         index.run(|db| db.busy_timeout(patience))?;
         index.connection.set_prepared_statement_cache_capacity(48);
         Ok(index)
@@ -139,7 +143,7 @@ impl Index {
         self.reset()?;
         self.write(|| {
             self.run(|db| {
-                TABLES.iter().try_for_each(|tables| db.execute_batch(tables))?;
+                self.tables.iter().try_for_each(|tables| db.execute_batch(tables))?;
                 db.pragma_update(None, "user_version", self.version)
             })
         })

@@ -152,7 +152,7 @@ impl PageFiles {
     }
 
     /// The page that a file system which ignores case would take `path` for.
-    pub(super) fn namesake(&self, path: &PagePath) -> Option<&PagePath> {
+    pub fn namesake(&self, path: &PagePath) -> Option<&PagePath> {
         let ordinary = || {
             self.files.get_key_value(&PagePath { kind: path.kind, slug: path.slug.folded().parse().ok()? })
         };

@@ -74,7 +74,7 @@ impl RecallFiles {
 
     /// Where the verdicts of one working tree are kept.
     pub fn ledger_file(&self, worktree: u64) -> PathBuf {
-        self.folder.join(format!("anchors-{worktree:016x}.jsonl"))
+        self.folder.join(format!("anchors-{worktree:016x}.db"))
     }
 
     fn chore_file(&self, chore: Chore) -> PathBuf {
