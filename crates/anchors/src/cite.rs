@@ -32,6 +32,11 @@ pub enum CiteError {
 impl Tree {
     /// An anchor for what `citation` holds now. `time` is in Unix seconds.
     pub fn cite(&self, citation: &Citation, time: i64) -> Result<Anchor, CiteError> {
+        self.cite_again(citation, &[], &[], time)
+    }
+
+    /// An anchor with no earlier forms, which needs no git.
+    fn as_it_is(&self, citation: &Citation, time: i64) -> Result<Anchor, CiteError> {
         let path = &citation.path;
         let prints = match (self.content(path, citation.lines.is_some()), citation.lines) {
             (Content::Missing, _) => return Err(CiteError::Missing),
@@ -40,8 +45,7 @@ impl Tree {
             (Content::Folder, _) => return Err(CiteError::Folder),
             (Content::Opaque, _) => return Err(CiteError::Opaque),
             (Content::Text(text), Some(lines)) => {
-                let mut fingerprint = take(&Source::new(&text), lines, time)?;
-                fingerprint.earlier = self.earlier_forms(&fingerprint, path, lines.first);
+                let fingerprint = take(&Source::new(&text), lines, time)?;
                 vec![Print { path: path.clone(), fingerprint }]
             }
         };
@@ -64,8 +68,8 @@ impl Tree {
             finding.at.as_ref().filter(|at| finding.verdict.holds() || !at.overlaps(citation))
         });
         let citation = repeated.unwrap_or(citation);
-        let mut new = self.cite(citation, time)?;
-        let Some(print) = new.prints.pop() else { return Ok(new) };
+        let mut new = self.as_it_is(citation, time)?;
+        let Some(mut print) = new.prints.pop() else { return Ok(new) };
         for (anchor, finding) in known() {
             let is_same_code = match &finding.at {
                 Some(at) => at.overlaps(citation),
@@ -93,6 +97,7 @@ impl Tree {
         while new.prints.len() >= MOST_PRINTS {
             new.prints.remove(1);
         }
+        print.fingerprint.earlier = self.earlier_forms(&print.fingerprint, &print.path, new.near());
         new.prints.push(print);
         Ok(new)
     }

@@ -76,6 +76,9 @@ pub fn pushed(pushed: &Pushed) -> Vec<String> {
     lines.extend(report.remote_changed.then(|| REMOTE_CHANGED.to_owned()));
     lines.extend(report.arrivals.iter().map(|(path, what)| arrival(path, what)));
     lines.extend(purged(&pushed.purged));
+    lines.extend(pushed.unconfirmed.iter().map(|PagePath { slug, .. }| {
+        format!("{slug} cites lines that were typed by hand, and a teammate may have others there; run `ctx cite {slug}` and push again")
+    }));
     let private = report.held.values().filter(|hold| **hold == Hold::Private).count();
     lines.extend((private > 0).then(|| format!("{private} private page(s) stayed on this machine")));
     lines

@@ -50,6 +50,8 @@ pub struct Pushed {
     pub strays: Vec<Problem>,
     /// The files from which a purged secret was taken.
     pub purged: BTreeSet<PagePath>,
+    /// A page that went out with a range that was typed by hand.
+    pub unconfirmed: Option<PagePath>,
 }
 
 impl Pushed {
@@ -183,6 +185,7 @@ impl Push<'_> {
         report.remote_changed |= self.is_swapped;
         report.held.extend(self.plan.held);
         Ok(Pushed {
+            unconfirmed: self.project.first_unconfirmed(report.pushed.iter().cloned()),
             report,
             has_match: self.plan.has_match,
             strays: self.plan.strays,

@@ -191,6 +191,16 @@ fn a_typed_range_is_explained_once_its_branch_lands() {
 }
 
 #[test]
+fn a_push_asks_for_a_typed_range_to_be_confirmed() {
+    let person = developer();
+    person.ctx(&["remote", "set", person.bare_repository("pages.git").to_str().unwrap()]).ok();
+    write(&person.concept("backoff"), "---\nfiles: [net.py:5-10]\n---\nBack off.\n");
+    assert_has(&person.push().ok(), "run `ctx cite backoff`");
+    person.ctx(&["cite", "backoff"]).ok();
+    assert_lacks(&person.push().ok(), "typed by hand");
+}
+
+#[test]
 fn a_mistake_typed_by_hand_is_reported() {
     let person = developer();
     write(&person.concept("typos"), "---\nfiles: [net.py:90-95, net.py:9-2]\n---\nText.\n");

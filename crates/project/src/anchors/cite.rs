@@ -5,6 +5,7 @@ use std::path::Path;
 use ctx_anchors::{Anchor, Anchors, Citation, Content, Tree};
 use ctx_pages::text::clip;
 use ctx_pages::{Edit, Page, PagePath};
+use ctx_store::PageText;
 use jiff::Timestamp;
 
 use super::reading::{MOST_CHECKED, too_many};
@@ -14,6 +15,7 @@ use crate::write::Writer;
 use crate::{Error, Project, Result};
 
 const MOST_CITATIONS: usize = 50;
+const MOST_PUSHED_READ: usize = 50;
 
 #[derive(Debug, Default)]
 pub struct Cited {
@@ -82,6 +84,17 @@ impl Project {
         cited.notes.extend(lost);
         self.write(&page, edit, &Writer::default())?;
         Ok((page, cited))
+    }
+
+    /// The first of the pages just `pushed` that has a range with no fingerprint. Of a large push, only a few are read.
+    pub(crate) fn first_unconfirmed(&self, pushed: impl Iterator<Item = PagePath>) -> Option<PagePath> {
+        pushed.take(MOST_PUSHED_READ).find(|page| {
+            // A page under another file name only goes without the hint.
+            let text = PageText::read(&self.layout.store().join(page.to_string()));
+            let meta = Page::parse(&text.map(|page| page.text).unwrap_or_default()).meta();
+            let read = Anchors::read(&meta.files, &meta.fingerprints);
+            read.unreadable.is_empty() && read.anchors.iter().any(Anchor::is_bare)
+        })
     }
 
     fn stored_anchors(&self, page: &PagePath) -> Result<Anchors> {
