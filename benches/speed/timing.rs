@@ -37,6 +37,7 @@ pub struct Row {
     pub name: String,
     work: Work,
     references: Vec<(&'static str, Work)>,
+    most_runs: usize,
 }
 
 pub struct Timing {
@@ -46,12 +47,16 @@ pub struct Timing {
 
 impl Row {
     pub fn new(name: impl Into<String>, work: impl Fn(&Scene) -> Sample + 'static) -> Row {
-        Row { name: name.into(), work: Box::new(work), references: Vec::new() }
+        Row { name: name.into(), work: Box::new(work), references: Vec::new(), most_runs: *RUNS.end() }
     }
 
     pub fn beside(mut self, name: &'static str, work: impl Fn(&Scene) -> Sample + 'static) -> Row {
         self.references.push((name, Box::new(work)));
         self
+    }
+
+    pub fn at_most(self, most_runs: usize) -> Row {
+        Row { most_runs, ..self }
     }
 
     /// For a peer, which may not be there.
@@ -69,7 +74,7 @@ impl Row {
         let round = || works().map(|work| work(scene)).collect::<Vec<_>>();
         round();
         let (started, mut rounds) = (Instant::now(), Vec::new());
-        while rounds.len() < *RUNS.start() || (rounds.len() < *RUNS.end() && started.elapsed() < BUDGET) {
+        while rounds.len() < *RUNS.start() || (rounds.len() < self.most_runs && started.elapsed() < BUDGET) {
             rounds.push(round());
         }
         let median = |at: usize| {

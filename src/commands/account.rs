@@ -144,6 +144,7 @@ impl Login {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Auth {
     /// Sign in to a team server, or keep a token for one
     Login(Login),

@@ -14,6 +14,7 @@ use crate::output::{self, say};
 const COMMENT_BYTES: usize = 50_000;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show the pages about some code, and your sessions that touched it
     Why {

@@ -13,6 +13,7 @@ use crate::hook;
 use crate::output::{self, say};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the sessions whose turns are recorded and not yet distilled
     Status {

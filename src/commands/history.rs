@@ -23,6 +23,7 @@ pub struct Window {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the team's commits
     Log(Window),

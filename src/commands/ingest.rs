@@ -15,6 +15,7 @@ use super::{Context, Format};
 use crate::output::{self, say};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the sessions that agents reported, newest first
     List(Format),

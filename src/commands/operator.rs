@@ -19,6 +19,7 @@ pub struct Person {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Print a new token for a user, who is created if need be
     Token {

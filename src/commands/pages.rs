@@ -37,6 +37,7 @@ struct Judged<T> {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show what is unpushed or in conflict, without the network
     Status(Format),

@@ -15,6 +15,7 @@ use crate::{background, hook};
 const PAUSED: &str = "ctx is paused for this project, so agents get nothing from it until `ctx resume`";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Print what an agent is told when a session starts
     Brief(Format),
@@ -41,6 +42,7 @@ pub struct Continue {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Recall {
     /// Do now what a session's start does in the background, and say what fails
     Refresh {

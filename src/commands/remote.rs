@@ -16,6 +16,7 @@ const AS_PUBLIC: &str =
     "this remote holds the code, so whoever can read the code will be able to read every page that is pushed";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Choose a team server, or a git repository to keep the pages in
     Set {

@@ -140,6 +140,7 @@ impl Serve {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Admin {
     #[command(flatten)]
     Accounts(operator::Command),

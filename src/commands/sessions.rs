@@ -19,6 +19,7 @@ use crate::output::{self, say};
 const PAUSED: &str = "ctx is paused for this project, so nothing new is read until `ctx resume`.";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List this project's sessions from every agent, the latest first
     List(Format),

@@ -11,6 +11,7 @@ use super::{Context, Format};
 use crate::output::{self, say, unix_time};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make, list or revoke the keys with which teammates join
     #[command(subcommand)]
@@ -27,6 +28,7 @@ pub enum Command {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Invite {
     /// Make a key, and print only the key on stdout
     Mint {
@@ -58,6 +60,7 @@ pub enum Invite {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Members {
     /// Make a member a reader, a writer or an owner
     Role { email: String, role: Role },

@@ -19,6 +19,7 @@ pub struct Threads {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Action {
     /// List the threads, the last active first (the default)
     List,

@@ -12,6 +12,7 @@ use super::{Context, Format};
 use crate::output::{self, say, unix_time};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make a token for a script or another machine, and print only the token on stdout
     Mint {

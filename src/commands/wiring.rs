@@ -16,6 +16,7 @@ use super::Context;
 use crate::output::{self, say};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Action {
     /// Add ctx to the settings of the agents on this machine
     Install {

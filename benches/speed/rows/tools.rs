@@ -44,12 +44,15 @@ pub fn rows(options: &Options) -> Vec<Row> {
         plain("ctx_capture_session", "", json!({}), ""),
         plain("get_context", "", json!({}), "keyFiles")
             .beside("`git status`", |scene| scene.git(&scene.project, &[&["status"]])),
+        // A project takes only twenty reports a minute.
         Row::new("MCP: `save_session`", |scene| {
             scene.tool("save_session", scene.digest("saved", 0), "saved")
-        }),
+        })
+        .at_most(7),
         Row::new("MCP: `ingest_context`", |scene| {
             scene.tool("ingest_context", Scene::payload(scene.digest("sent", 0)), "sent")
-        }),
+        })
+        .at_most(7),
         plain("list_threads", "", json!({}), "Topic"),
         plain("continue_thread", "", json!({"thread": "Topic 0"}), "Topic 0"),
     ]

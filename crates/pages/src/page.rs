@@ -43,6 +43,11 @@ pub fn check_content(text: &str) -> Result<(), ContentError> {
     if text.contains('\0') { Err(ContentError::NotText) } else { Ok(()) }
 }
 
+/// Whether a page's tag is the one that somebody typed.
+pub fn same_tag(own: &str, typed: &str) -> bool {
+    own.to_lowercase() == typed.trim().trim_start_matches('#').to_lowercase()
+}
+
 /// The frontmatter that ctx understands. The slug and type always come from the path.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Meta {
@@ -152,11 +157,6 @@ impl Page {
     fn has_unread_cr_block(&self) -> bool {
         let rest = self.body().trim_start().strip_prefix("---\r");
         !self.document.has_frontmatter() && rest.is_some_and(|rest| !rest.starts_with('\n'))
-    }
-
-    pub fn has_tag(&self, tag: &str) -> bool {
-        let wanted = tag.trim().trim_start_matches('#').to_lowercase();
-        self.list("tags").iter().any(|own| own.to_lowercase() == wanted)
     }
 
     /// One line about the page: its `reasoning_summary`, else the start of its prose, else its title.

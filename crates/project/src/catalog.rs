@@ -38,6 +38,9 @@ pub struct Card {
     pub hash: ContentHash,
     /// Its `updated` or `created`, else the time of its file.
     pub time: Timestamp,
+    /// What a person should mend in the file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -160,7 +163,11 @@ fn index_page(
     let file = files.file(&path);
     let (hash, page) = read_redacted(&file);
     let modified = || Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
-    add_page(indexing, id, stamp, &Card::of(path, files.display(&file), hash, &page, modified), &page)
+    let mut card = Card::of(path, files.display(&file), hash, &page, modified);
+    if hash == ContentHash::of("") {
+        card.problems.extend(files.read(&card.path).err().map(|error| error.to_string()));
+    }
+    add_page(indexing, id, stamp, &card, &page)
 }
 
 impl Card {
@@ -175,7 +182,7 @@ impl Card {
         let time = meta.updated.or(meta.created).or_else(modified).unwrap_or_default();
         let heading = sections::title(page.body()).map(|(title, _)| clip(&title, TITLE_BYTES).into_owned());
         let title = heading.unwrap_or_else(|| path.slug.to_string());
-        Card { title, summary: page.summary(), file, path, meta, hash, time }
+        Card { problems: page.problems(&path), title, summary: page.summary(), file, path, meta, hash, time }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ctx_pages::PagePath;
 use ctx_pages::diff::PageDiff;
+use ctx_pages::{Page, PagePath};
 use ctx_store::Viewer;
 use ctx_sync::{
     DiskReplica, Engine, Hold, Progress, PullReport, PushOptions, PushReport, RemoteError, RemoteHistory,
@@ -119,7 +119,8 @@ impl Push<'_> {
             self.engine.save()?;
         }
         let is_chosen = |path: &PagePath, text: &dyn Fn() -> Option<String>| {
-            self.companion.as_ref() == Some(path) || self.filter.matches(path, text)
+            self.companion.as_ref() == Some(path)
+                || self.filter.matches(path, || Page::parse(&text().unwrap_or_default()).meta().tags)
         };
         let mut plan = Plan { strays: Problem::strays(self.engine.replica().files()), ..Plan::default() };
         for (path, change) in

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use ctx_pages::text::clip;
-use ctx_pages::{ContentHash, Meta, Page, PagePath, PageType, Sha, Slug};
+use ctx_pages::{ContentHash, Meta, Page, PagePath, PageType, Sha, Slug, same_tag};
 use ctx_store::Stamp;
 use ctx_sync::draft_of;
 use serde::Serialize;
 
+use crate::catalog::Card;
 use crate::status::{Problem, Standing};
 use crate::{Error, Project, Result};
 
@@ -79,10 +80,10 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub(crate) fn matches(&self, path: &PagePath, text: impl FnOnce() -> Option<String>) -> bool {
+    pub(crate) fn matches(&self, path: &PagePath, tags: impl FnOnce() -> Vec<String>) -> bool {
         let tag = self.tag.as_deref().filter(|tag| !tag.trim().is_empty());
         self.kind.is_none_or(|kind| kind == path.kind)
-            && tag.is_none_or(|tag| text().is_some_and(|text| Page::parse(&text).has_tag(tag)))
+            && tag.is_none_or(|tag| tags().iter().any(|own| same_tag(own, tag)))
     }
 }
 
@@ -142,18 +143,14 @@ impl Project {
     pub fn list(&self, filter: &Filter) -> Result<Listing> {
         let (files, survey) = self.survey()?;
         let mut listing = Listing { problems: Problem::strays(&files), ..Listing::default() };
-        for path in files.paths() {
-            let mut report = |problem| listing.problems.push(Problem { file: path.to_string(), problem });
-            let text = files.read(path).unwrap_or_else(|error| {
-                report(error.to_string());
-                None
-            });
-            let text = text.map(|page| page.text).unwrap_or_default();
-            if filter.matches(path, || Some(text.clone())) {
-                let page = Page::parse(&text);
-                page.problems(path).into_iter().for_each(report);
-                let status = survey.changed.get(path).map_or(Standing::Synced, Standing::of);
-                listing.pages.push(Listed { info: PageInfo::of(path, &page), status });
+        for Card { path, summary, meta, problems, .. } in self.catalog()? {
+            if filter.matches(&path, || meta.tags.clone()) {
+                listing
+                    .problems
+                    .extend(problems.into_iter().map(|problem| Problem { file: path.to_string(), problem }));
+                let status = survey.changed.get(&path).map_or(Standing::Synced, Standing::of);
+                let info = PageInfo { slug: path.slug.clone(), kind: path.kind, path, summary, meta };
+                listing.pages.push(Listed { info, status });
             }
         }
         Ok(listing)

@@ -57,6 +57,8 @@ pub struct Found {
     pub matches: Vec<Match>,
     /// The terms that matched, which the snippet marks.
     pub spellings: BTreeSet<String>,
+    /// The query has no time for so many matches, and they are left out.
+    pub is_too_common: bool,
 }
 
 impl Collection {
@@ -87,7 +89,7 @@ impl Collection {
         let letters = text.chars().count();
         let has_relatives = query.may_guess && letters >= SHORTEST_WITH_RELATIVES;
         let longer = if wanted.is_prefix { 1.0 } else { f32::from(has_relatives) * RELATIVE };
-        let found = self.gather(store, wanted, &[(text.to_owned(), longer)])?;
+        let found = self.gather(store, query, wanted, &[(text.to_owned(), longer)])?;
         if !found.matches.is_empty() || !query.may_guess || query.terms.len() > MOST_TERMS_TO_GUESS {
             return Ok(found);
         }
@@ -107,23 +109,33 @@ impl Collection {
         }
         let mut guesses: Vec<_> = guesses.into_iter().take(MOST_GUESSES).map(|guess| (guess, 0.0)).collect();
         guesses.extend((letters >= SHORTEST_START && !has_relatives).then(|| (text.to_owned(), 1.0)));
-        self.gather(store, &Wanted { weight: wanted.weight * RELATIVE, ..wanted.clone() }, &guesses)
+        self.gather(store, query, &Wanted { weight: wanted.weight * RELATIVE, ..wanted.clone() }, &guesses)
     }
 
     /// Each of `terms` comes with what a longer term that it starts counts.
     fn gather<S: Segments>(
         &self,
         store: &S,
+        query: &Query,
         wanted: &Wanted,
         terms: &[(String, f32)],
     ) -> Result<Found, S::Error> {
-        let mut found = Found { wanted: wanted.clone(), matches: Vec::new(), spellings: BTreeSet::new() };
+        let mut found = Found {
+            wanted: wanted.clone(),
+            matches: Vec::new(),
+            spellings: BTreeSet::new(),
+            is_too_common: false,
+        };
         for &(segment, first) in &self.segments {
             for (start, longer) in terms {
                 for bytes in store.blocks(segment, start, *longer > 0.0)? {
                     for (term, gaps) in unseal::<Block>(&bytes)? {
                         let weight = if term == start { 1.0 } else { *longer };
                         if weight > 0.0 && term.starts_with(start) {
+                            let (count, _) = postcard::take_from_bytes::<usize>(gaps).map_err(|_| Damaged)?;
+                            if found.matches.len() + count > query.most_passages {
+                                return Ok(Found { matches: Vec::new(), is_too_common: true, ..found });
+                            }
                             found.spellings.insert(term.to_owned());
                             self.decode(gaps, first as u32, weight, &mut found.matches)
                                 .map_err(|_| Damaged)?;

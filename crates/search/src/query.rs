@@ -9,6 +9,7 @@ use crate::words::{is_lone_character, words};
 pub const MAX_QUERY_BYTES: usize = 64 * 1024;
 /// Of a long text such as a pasted log, this many terms are looked up: half from its start and half from its end.
 const MOST_TERMS: usize = 96;
+const MOST_LITERAL_PASSAGES: usize = 2_000;
 /// "Last week" mostly says when, but a date may also be in the text itself, as an API's version is.
 const DATE_WEIGHT: f32 = 0.3;
 
@@ -21,6 +22,8 @@ pub(crate) struct Wanted {
     pub is_prefix: bool,
     /// The term before it in the query.
     pub follows: Option<String>,
+    /// How many places after that one it stands.
+    pub step: u32,
 }
 
 #[derive(Debug)]
@@ -29,6 +32,8 @@ pub struct Query {
     pub(crate) periods: Periods,
     /// Whether a term that no document has may stand for longer ones that contain it.
     pub(crate) may_guess: bool,
+    /// A term in more passages than this is passed over, as "the" is.
+    pub(crate) most_passages: usize,
 }
 
 impl Query {
@@ -41,9 +46,10 @@ impl Query {
         Query { may_guess: true, ..Query::with(text, periods) }
     }
 
-    /// Only what the text itself says: no dates are read from it, and no words are completed.
+    /// Only what the text itself says: no dates are read from it, and no words are completed. It looks only at
+    /// rarer terms, so it costs the same in a store of any size.
     pub fn literal(text: &str) -> Query {
-        Query::with(text, Periods::default())
+        Query { most_passages: MOST_LITERAL_PASSAGES, ..Query::with(text, Periods::default()) }
     }
 
     fn with(text: &str, periods: Periods) -> Query {
@@ -59,7 +65,7 @@ impl Query {
                 let follows =
                     (term.role == Role::Part).then(|| previous.replace(term.text.clone())).flatten();
                 let weight = if is_date { DATE_WEIGHT } else { 1.0 };
-                wanted.push(Wanted { text: term.text, role: term.role, weight, is_prefix, follows });
+                wanted.push(Wanted { text: term.text, role: term.role, weight, is_prefix, follows, step: 1 });
             }
         }
         if wanted.iter().any(|term| term.role != Role::Common) {
@@ -70,7 +76,7 @@ impl Query {
         if wanted.len() > MOST_TERMS {
             wanted.drain(MOST_TERMS / 2..wanted.len() - MOST_TERMS / 2);
         }
-        Query { terms: wanted, periods, may_guess: false }
+        Query { terms: wanted, periods, may_guess: false, most_passages: usize::MAX }
     }
 
     /// The start of the first time that it names.

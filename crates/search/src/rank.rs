@@ -5,6 +5,7 @@
 
 use crate::evidence::Evidence;
 use crate::matches::{Collection, Found, LivePart, Match};
+use crate::query::Wanted;
 use crate::segment::HEADING;
 use crate::{DocumentId, Query, SegmentId, Segments, Snippet};
 
@@ -99,12 +100,16 @@ struct Tally {
 pub fn rank<S: Segments>(store: &S, query: &Query) -> Result<Ranking, S::Error> {
     let collection = Collection::of(store.outlines()?);
     let (mut found, mut absent) = (Vec::new(), Vec::new());
+    let mut passed_over: Option<Wanted> = None;
     for wanted in &query.terms {
-        let term = collection.find(store, query, wanted)?;
-        if term.matches.is_empty() {
-            absent.push(term.wanted)
-        } else {
-            found.push(term)
+        let mut term = collection.find(store, query, wanted)?;
+        if let Some(gap) = passed_over.as_ref().filter(|gap| Some(&gap.text) == wanted.follows.as_ref()) {
+            (term.wanted.follows, term.wanted.step) = (gap.follows.clone(), gap.step + 1);
+        }
+        match term.matches.len() {
+            _ if term.is_too_common => passed_over = Some(term.wanted),
+            0 => absent.push(term.wanted),
+            _ => found.push(term),
         }
         if found.len() > MOST_TERMS {
             let commonest = (0..found.len()).max_by_key(|&at| found[at].matches.len());
@@ -267,7 +272,8 @@ impl Scorer<'_> {
                 if let Some(distance) = (1..=FURTHEST_PAIR).find(is_apart) {
                     tally.score += self.terms[before].rarity.min(term.rarity) / distance as f32;
                 }
-                tally.pairs |= u32::from(one.slots << 1 & other.slots != 0) << bit;
+                tally.pairs |=
+                    u32::from(one.slots.unbounded_shl(term.found.wanted.step) & other.slots != 0) << bit;
             }
         }
         let best = matches()

@@ -61,12 +61,18 @@ pub fn check_writable(folder: &Path) -> Result<()> {
 
 /// A temporary file beside `target` that holds `bytes` and has the target's mode.
 pub(crate) fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut staged =
-        tempfile::Builder::new().prefix(".ctx-").suffix(".tmp").tempfile_in(folder_of(target))?;
-    staged.as_file_mut().write_all(bytes)?;
+    let staged = stage_new(target, bytes)?;
     if let Some(existing) = if_present(fs::metadata(target))? {
         staged.as_file().set_permissions(existing.permissions())?;
     }
+    Ok(staged)
+}
+
+/// For a target that does not exist.
+pub(crate) fn stage_new(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut staged =
+        tempfile::Builder::new().prefix(".ctx-").suffix(".tmp").tempfile_in(folder_of(target))?;
+    staged.as_file_mut().write_all(bytes)?;
     Ok(staged)
 }
 

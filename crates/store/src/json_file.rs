@@ -31,9 +31,12 @@ pub fn load<T: DeserializeOwned>(path: &Path, advice: &'static str) -> Result<Op
     let (text, _) = decode(&bytes);
     let damaged =
         |error: serde_json::Error| Error::Damaged { path: path.to_owned(), cause: error.to_string(), advice };
-    let Header { version: Format(found) } = serde_json::from_str(&text).map_err(damaged)?;
-    if found > FORMAT {
-        return Err(Error::TooNew { path: path.to_owned(), found });
+    // A large file of our own need not be read twice to learn its version.
+    if !text.starts_with(&format!("{{\n  \"version\": {FORMAT},")) {
+        let Header { version: Format(found) } = serde_json::from_str(&text).map_err(damaged)?;
+        if found > FORMAT {
+            return Err(Error::TooNew { path: path.to_owned(), found });
+        }
     }
     serde_json::from_str(&text).map_err(damaged)
 }

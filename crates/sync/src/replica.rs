@@ -84,8 +84,7 @@ impl Replica for DiskReplica<'_> {
     }
 
     fn save_records(&mut self, records: &BTreeMap<PagePath, PageRecord>, state: &SyncState) -> Result<()> {
-        self.files.flush()?;
-        self.memory.save(records, state)
+        self.memory.save(records, state, || self.files.flush())
     }
 
     fn load_state(&self) -> Result<SyncState> {

@@ -13,7 +13,7 @@ use ctx_agents::Agent;
 use ctx_pages::PageType;
 use ctx_pages::text::clip;
 use ctx_search::{MAX_QUERY_BYTES, Query, Ranked, Ranking, rank};
-use ctx_store::index::{Corpus, Criteria, Index};
+use ctx_store::index::{Corpus, Criteria, Index, Within};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 
@@ -194,7 +194,8 @@ impl Search {
         criteria: &Criteria,
         stand: impl Fn(Vec<(&mut Card, &mut Standing)>),
     ) -> Result<(Ranking, Vec<(Ranked, Candidate)>)> {
-        let (mut ranking, wanted) = (rank(index, query)?, self.skip.saturating_add(self.limit()));
+        let (mut ranking, wanted) =
+            (rank(&Within(index, criteria.corpus), query)?, self.skip.saturating_add(self.limit()));
         if let Some(matching) = index.matching(criteria)? {
             ranking.hits.retain(|hit| matching.contains(&hit.document));
         }

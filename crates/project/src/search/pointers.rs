@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ctx_search::{MAX_QUERY_BYTES, Query, rank};
-use ctx_store::index::Index;
+use ctx_store::index::{Index, Within};
 
 use super::Standing;
 use super::hit::Presenter;
@@ -11,8 +11,8 @@ use super::{Candidate, Hit};
 use crate::catalog::{Card, Pace};
 use crate::{Project, Result};
 
-/// A plain match is among the first few hits, or it is not plain.
-const CANDIDATES: usize = 4;
+/// A plain match is among the first few hits, or it is not plain. The asker's own session may be one of them.
+const CANDIDATES: usize = 6;
 
 #[derive(Debug, Default)]
 pub struct Pointers {
@@ -45,7 +45,7 @@ impl Project {
         query: &Query,
         asker: Option<&str>,
     ) -> Result<Vec<Hit>> {
-        let ranking = rank(index, query)?;
+        let ranking = rank(&Within(index, None), query)?;
         let presenter = Presenter { project: self, index, snippet: &ranking.snippet };
         let mut best: [Option<Hit>; 2] = [None, None];
         for ranked in ranking.hits.iter().take(CANDIDATES).filter(|hit| ranking.evidence.is_plain(hit)) {

@@ -21,7 +21,7 @@ use crate::{Error, Result};
 pub use indexing::{Document, Indexing, Known};
 pub use ledger::{Basis, LedgerFile, LedgerRow};
 pub use library::{Content, Filing, Paged, Subject, Window};
-pub use reading::{Criteria, Located};
+pub use reading::{Criteria, Located, Within};
 
 /// Raise it when the same text would give other terms or another card. A change to the tables counts by itself.
 const FORMAT: u32 = 1;

@@ -71,15 +71,21 @@ impl Index {
     }
 }
 
-impl Segments for Index {
+/// The segments of one corpus, or of both.
+pub struct Within<'a>(pub &'a Index, pub Option<Corpus>);
+
+impl Segments for Within<'_> {
     type Error = Error;
 
     fn outlines(&self) -> Result<Vec<Outline>> {
-        let segments: Vec<(u32, u8, Vec<u8>)> =
-            self.rows("SELECT id, corpus, outline FROM segments", [], |row| row.try_into())?;
+        let segments: Vec<(u32, u8, Vec<u8>)> = self.0.rows(
+            "SELECT id, corpus, outline FROM segments WHERE corpus = coalesce(?, corpus)",
+            [self.1.map(|corpus| corpus as u8)],
+            |row| row.try_into(),
+        )?;
         let outline = |(id, corpus, bytes): (u32, u8, Vec<u8>)| {
             let dead: BTreeSet<u32> =
-                self.rows("SELECT number FROM dead_parts WHERE segment = ?", [id], |row| row.get(0))?;
+                self.0.rows("SELECT number FROM dead_parts WHERE segment = ?", [id], |row| row.get(0))?;
             Ok(Outline::decode(SegmentId(id), &bytes, dead, corpus == Corpus::Pages as u8)?)
         };
         segments.into_iter().map(outline).collect()
@@ -89,11 +95,12 @@ impl Segments for Index {
         let select = "SELECT terms FROM blocks WHERE segment = ?1 AND first <= ?3 AND first >= coalesce(
             (SELECT max(first) FROM blocks WHERE segment = ?1 AND first <= ?2), '')";
         let last = if longer { format!("{term}{}", char::MAX) } else { term.to_owned() };
-        self.rows(select, params![segment.0, term, last], |row| row.get(0))
+        self.0.rows(select, params![segment.0, term, last], |row| row.get(0))
     }
 
     fn vocabulary(&self, segment: SegmentId) -> Result<String> {
         Ok(self
+            .0
             .first("SELECT vocabulary FROM segments WHERE id = ?", [segment.0], |row| row.get(0))?
             .ok_or(Damaged)?)
     }

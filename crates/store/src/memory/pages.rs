@@ -1,9 +1,11 @@
 //! Merge bases, and the last seen text of unpushed pages.
 
 use std::collections::BTreeMap;
+use std::panic::resume_unwind;
+use std::thread;
 
 use ctx_pages::PagePath;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use super::facts::write_fact;
 use super::{Memory, json_in, to_json, unreadable};
@@ -27,11 +29,21 @@ impl Memory {
         self.run(|db| db.execute("DELETE FROM pages WHERE path = ?", [path.to_string()]).map(drop))
     }
 
-    /// Stores the records together with the state that they belong to.
-    pub fn save(&self, records: &BTreeMap<PagePath, PageRecord>, state: &SyncState) -> Result<()> {
-        self.write(|db| {
-            records.iter().try_for_each(|(path, record)| write_record(db, path, record))?;
-            write_fact(db, state)
+    /// Stores the records together with the state that they belong to, once `first` has succeeded. It runs meanwhile.
+    pub fn save(
+        &self,
+        records: &BTreeMap<PagePath, PageRecord>,
+        state: &SyncState,
+        first: impl FnOnce() -> Result<()> + Send,
+    ) -> Result<()> {
+        thread::scope(|scope| {
+            let first = scope.spawn(first);
+            let transaction =
+                self.run(|_| Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate))?;
+            self.run(|db| records.iter().try_for_each(|(path, record)| write_record(db, path, record)))?;
+            self.run(|db| write_fact(db, state))?;
+            first.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+            self.run(|_| transaction.commit())
         })
     }
 

@@ -76,7 +76,8 @@ impl PageFiles {
         if expected.is_none() {
             self.make_room(path, None)?;
         }
-        let _lock = self.lock()?;
+        // Creating needs no lock, because the system itself refuses a name that is taken.
+        let _lock = expected.map(|_| self.lock()).transpose()?;
         let is_done = match (expected, text) {
             (None, None) => return Ok(true),
             (None, Some(text)) => swap::create(&file, text),

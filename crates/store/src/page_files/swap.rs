@@ -16,7 +16,7 @@ use crate::files::{if_present, stage};
 use crate::platform;
 
 pub fn create(file: &Path, text: &str) -> io::Result<bool> {
-    match stage(file, text.as_bytes())?.persist_noclobber(file) {
+    match crate::files::stage_new(file, text.as_bytes())?.persist_noclobber(file) {
         Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => Ok(false),
         outcome => Ok(outcome.map(|_| true)?),
     }
