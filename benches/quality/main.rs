@@ -87,6 +87,12 @@ fn pointers(set: &Set, foreign: &[&Query], as_pages: bool) {
     let is_right = |query: &&Query| store.pointer(&query.text).contains(&query.answers[0][..8]);
     let silent =
         |queries: &[&Query]| share(queries.iter().map(|query| store.pointer(&query.text).is_empty()));
+    // Other work is often on the same feature, so a reader has to judge these.
+    for query in &unrelated {
+        let pointer = store.pointer(&query.text);
+        let subject = set.sessions.iter().find(|session| pointer.contains(&session.id));
+        subject.inspect(|session| eprintln!("{:?} got {:?}", query.text, session.lines[0]));
+    }
     let (kind, found) = (if as_pages { "pages" } else { "sessions" }, share(related.iter().map(is_right)));
     println!(
         "| {} | {kind} | {found} of {} | {} of {} | {} of {} |",

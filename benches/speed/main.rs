@@ -69,11 +69,13 @@ fn main() {
     let is_wanted =
         |row: &Row| options.filters.is_empty() || options.filters.iter().any(|part| row.name.contains(part));
     let rows: Vec<_> = rows::all(&options).into_iter().filter(is_wanted).collect();
+    // References run at the usual size, or else the first.
+    let main = options.sizes.iter().position(|size| *size == Size::Usual).unwrap_or(0);
     let columns: Vec<Vec<Timing>> = (options.sizes.iter())
         .map(|&size| {
             let scene = Scene::new(size, &options);
             let measure = |row: &Row| {
-                let timing = row.measure(&scene);
+                let timing = row.measure(&scene, size == options.sizes[main]);
                 eprintln!("{size:?}: {}: {} {}", row.name, timing.cell(), timing.references());
                 timing
             };
@@ -81,8 +83,6 @@ fn main() {
         })
         .collect();
 
-    // References are shown for the usual size, or the only one.
-    let main = options.sizes.iter().position(|size| *size == Size::Usual).unwrap_or(0);
     let sizes: String = options.sizes.iter().map(|size| format!(" {size:?} |")).collect();
     println!("| Work |{sizes} Times the reference, at the {:?} size |", options.sizes[main]);
     println!("|---|{}---|", "--:|".repeat(columns.len()));

@@ -11,7 +11,7 @@ use wait4::Wait4;
 use crate::scene::Scene;
 
 /// A row runs until it has had this long, within these counts. One more run comes first, and is not counted.
-const BUDGET: Duration = Duration::from_millis(700);
+const BUDGET: Duration = Duration::from_millis(400);
 const RUNS: std::ops::RangeInclusive<usize> = 3..=201;
 
 #[derive(Clone, Copy)]
@@ -69,8 +69,9 @@ impl Row {
         if is_there { self.beside(name, work) } else { self }
     }
 
-    pub fn measure(&self, scene: &Scene) -> Timing {
-        let works = || [&self.work].into_iter().chain(self.references.iter().map(|(_, work)| work));
+    pub fn measure(&self, scene: &Scene, with_references: bool) -> Timing {
+        let references = if with_references { &self.references[..] } else { &[] };
+        let works = || [&self.work].into_iter().chain(references.iter().map(|(_, work)| work));
         let round = || works().map(|work| work(scene)).collect::<Vec<_>>();
         round();
         let (started, mut rounds) = (Instant::now(), Vec::new());
@@ -83,7 +84,7 @@ impl Row {
             let peak_bytes = rounds.iter().map(|round| round[at].peak_bytes).max().unwrap();
             Sample { time: times[times.len() / 2], peak_bytes }
         };
-        let references = self.references.iter().zip(1..).map(|((name, _), at)| (*name, median(at))).collect();
+        let references = references.iter().zip(1..).map(|((name, _), at)| (*name, median(at))).collect();
         Timing { ours: median(0), references }
     }
 }

@@ -118,6 +118,31 @@ fn a_prompt_that_plainly_matches_gets_a_pointer_once() {
 }
 
 #[test]
+fn only_a_plain_match_gets_a_pointer_even_in_a_small_store() {
+    let person = initialized();
+    let pages = [
+        (
+            "keepalive",
+            "ECONNRESET from the payment gateway is cured by keepalive. Run the tests after any change.",
+        ),
+        ("sessions", "我们使用Redis缓存用户会话，过期时间为三十分钟。"),
+    ];
+    pages.iter().for_each(|(slug, text)| write(&person.concept(slug), text));
+    refresh(&person);
+    let cases = [
+        ("I keep getting ECONNRESET errors from the payment gateway, any idea?", "keepalive"),
+        ("用户会话缓存的过期时间是多少", "sessions"),
+        ("run the tests and fix the errors", ""),
+        ("Add a payment button to the onboarding wizard", ""),
+        ("我们使用什么", ""),
+    ];
+    for (number, (prompt, slug)) in cases.into_iter().enumerate() {
+        let text = Hooks::new(&person, "claude", &format!("s{number}")).prompt(prompt);
+        assert_eq!(text.split('"').nth(1).unwrap_or_default(), slug, "{prompt}");
+    }
+}
+
+#[test]
 fn an_edit_of_cited_lines_brings_the_pages_reason_once() {
     const CITED: &str = "    return round(sum(amounts), 2)";
     let (person, file) = (initialized(), "invoice.py");
