@@ -1,7 +1,7 @@
 //! Times work in turn with its references. Machines differ and other load comes and goes, but both suffer alike,
 //! so a ratio holds where the times do not.
 
-use std::io::{Read, Seek};
+use std::io::{BufRead, BufReader, Seek};
 use std::iter::Sum;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -117,12 +117,15 @@ pub fn run(command: &mut Command, expected: &str) -> Sample {
     let usage = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")).wait4().unwrap();
     let time = started.elapsed();
     // Linux counts this process's memory as a floor under the child's, so nothing large is ever held here.
-    let mut start = Vec::new();
-    output.rewind().and_then(|()| output.take(100_000).read_to_end(&mut start)).unwrap();
-    let start = String::from_utf8_lossy(&start);
+    output.rewind().unwrap();
+    let mut last = String::new();
+    let is_said = BufReader::new(output).lines().map(Result::unwrap).any(|line| {
+        last = line;
+        last.contains(expected)
+    });
     assert!(
-        usage.status.success() && start.contains(expected),
-        "{command:?} did not print {expected:?}:\n{start}"
+        usage.status.success() && (is_said || expected.is_empty()),
+        "{command:?} did not print {expected:?}: {last}"
     );
     Sample { time, peak_bytes: usage.rusage.maxrss }
 }
