@@ -41,6 +41,8 @@ pub(crate) fn git(variables: &Variables) -> Command {
     // Its complaints are told apart by their words.
     git.env("LC_ALL", "C").env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_NO_LAZY_FETCH", "1");
     git.args(["-c", "core.hooksPath=/dev/null", "-c", "safe.bareRepository=explicit"]);
+    // History is read once and in order, so git's usual 96 MB of old folder listings would serve nothing.
+    git.args(["-c", "core.deltaBaseCacheLimit=32m"]);
     git
 }
 
