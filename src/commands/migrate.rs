@@ -51,7 +51,8 @@ impl Import {
         let source =
             Source::read(&self.source, self.repo.as_ref(), &env::vars_os().collect()).context(UNDONE)?;
         let Imported { repos, users, tokens, members, invites, left_out } =
-            ctx_server::import(&self.storage.open()?, &source, self.owner.as_ref()).context(UNDONE)?;
+            ctx_server::import(&self.storage.open_or_create()?, &source, self.owner.as_ref())
+                .context(UNDONE)?;
         repos.iter().for_each(|(id, commits)| say!("{id}: {commits} new commit(s)"));
         say!("Added {users} user(s), {tokens} token(s), {members} membership(s) and {invites} invite key(s)");
         left_out.iter().for_each(|what| output::warning(format_args!("left out {what}")));

@@ -78,7 +78,8 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Command::Token { person: Person { email, storage }, name, label, days } => {
-                let issued = operator::issue_token(&storage.open()?, &email, name.as_deref(), &label, days)?;
+                let issued =
+                    operator::issue_token(&storage.open_or_create()?, &email, name.as_deref(), &label, days)?;
                 if issued.took_over {
                     output::warning(format_args!(
                         "someone had joined as {email} without proving it; that account's earlier tokens have ended"

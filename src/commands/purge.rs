@@ -59,7 +59,10 @@ impl Purge {
         output::lines(&whereabouts("Purged from", &purged));
         output::lines(&describe::purged(&project.drop_purged()?));
         say!("The server refuses it from now on. Teammates drop their copies at their next push or pull.");
-        say!("Revoke the secret too: it has been read, and backups still hold it.");
+        say!(
+            "Revoke the secret too: it has been read, backups still hold it, and a weak one can be guessed from \
+             the fingerprint that every member keeps."
+        );
         purged.caveat.iter().for_each(output::warning);
         ensure!(
             purged.names == 0,

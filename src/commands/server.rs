@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use ctx_server::{Contents, Database, ListenAddress, Location, Operation, RateLimits, Server};
+use ctx_server::{Contents, Database, ListenAddress, Location, Operation, RateLimits, Restored, Server};
 use ctx_store::UserDirs;
 
 use super::{migrate, operator, server_settings};
@@ -40,6 +40,11 @@ impl Storage {
 
     /// For `ctx admin`, whose user may have forgotten the server's settings.
     pub fn open(self) -> Result<Database> {
+        Ok(Database::open_existing(&self.location()?)?)
+    }
+
+    /// `open`, for the commands that may come before the server's first start.
+    pub fn open_or_create(self) -> Result<Database> {
         let location = self.location()?;
         let database = Database::open(&location)?;
         if database.is_new() {
@@ -178,7 +183,16 @@ impl Admin {
             }
             Admin::Restore { file, replace, storage } => {
                 let location = storage.location()?;
-                say!("Restored {} to {location}", describe(ctx_server::restore(&location, &file, replace)?));
+                let Restored { contents, purges, caveat } = ctx_server::restore(&location, &file, replace)?;
+                say!("Restored {} to {location}", describe(contents));
+                if purges > 0 {
+                    say!("Repeated {purges} purge(s) that the backup lacked");
+                }
+                caveat.iter().for_each(output::warning);
+                output::hint(
+                    "Tokens, invites and members are as they were at the backup, so revoke and remove again. Repeat \
+                     any later purge that this database did not know of.",
+                );
             }
             Admin::Export(command) => return command.run(),
             Admin::Import(command) => return command.run(),

@@ -55,6 +55,9 @@ struct ModelFlags {
     /// How long to wait for it
     #[arg(long, env = "CONTEXO_MODEL_TIMEOUT", value_name = "SECONDS", default_value_t = 180, value_parser = value_parser!(u64).range(1..=540))]
     model_timeout: u64,
+    /// How often each user may call it in 24 hours; 0 means no limit
+    #[arg(long, env = "CONTEXO_MODEL_CALLS_PER_DAY", value_name = "N", default_value_t = 50)]
+    model_calls_per_day: u32,
 }
 
 impl Flags {
@@ -119,6 +122,7 @@ impl ModelFlags {
                 input_bytes: self.model_input_bytes as usize,
                 output_tokens: self.model_output_tokens,
                 deadline: Duration::from_secs(self.model_timeout),
+                calls_per_day: self.model_calls_per_day,
             })
         }))
     }

@@ -34,10 +34,13 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Stop a token or a browser session from working
+    /// Stop a token or a browser session from working, and the tokens that were minted with it
     Revoke {
         /// Its id, from `ctx token list`
         id: String,
+        /// Leave the tokens that were minted with it; not for one that has leaked
+        #[arg(long)]
+        keep_minted: bool,
         #[command(flatten)]
         server: Server,
     },
@@ -61,9 +64,10 @@ impl Command {
                 });
                 format.print(&tokens, || output::table(rows, "No tokens."))?;
             }
-            Command::Revoke { id, server } => {
-                connect(&server, context)?.revoke_token(&id)?;
-                say!("Revoked token {id}");
+            Command::Revoke { id, keep_minted, server } => {
+                connect(&server, context)?.revoke_token(&id, keep_minted)?;
+                let others = if keep_minted { "" } else { ", and any other that was minted with it" };
+                say!("Revoked token {id}{others}");
             }
             Command::Renew(server) => {
                 let (environment, layout, url) = server.resolve(context)?;

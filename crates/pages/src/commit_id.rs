@@ -28,14 +28,14 @@ impl fmt::Display for Sha {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{:?} is not a commit id, which has 4 to 40 hex digits; `ctx log` lists them", clip(.0, 60))]
-pub struct NotACommitId(String);
+#[error("{:?} is not a commit id, which has {} hex digits; `ctx log` lists them", clip(.0, 60), .1)]
+pub struct NotACommitId(String, &'static str);
 
 impl FromStr for Sha {
     type Err = NotACommitId;
 
     fn from_str(digits: &str) -> Result<Sha, NotACommitId> {
-        hex::FromHex::from_hex(digits).map(Sha).map_err(|_| NotACommitId(digits.to_owned()))
+        hex::FromHex::from_hex(digits).map(Sha).map_err(|_| NotACommitId(digits.to_owned(), "40"))
     }
 }
 
@@ -67,7 +67,7 @@ impl FromStr for ShaPrefix {
         let digits = given.trim().to_ascii_lowercase();
         let is_valid =
             (4..=40).contains(&digits.len()) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        if is_valid { Ok(ShaPrefix(digits)) } else { Err(NotACommitId(given.to_owned())) }
+        if is_valid { Ok(ShaPrefix(digits)) } else { Err(NotACommitId(given.to_owned(), "4 to 40")) }
     }
 }
 

@@ -88,6 +88,11 @@ impl Purge {
     }
 }
 
+/// Whether to send `purges` to a client that has said which is the latest that it knows.
+pub fn are_news(purges: &[Purge], known: Option<&str>) -> bool {
+    known.zip(purges.last()).is_some_and(|(known, latest)| latest.id != known)
+}
+
 /// Where the first of these secrets starts in `text`.
 pub fn find(purges: &[Purge], text: &str) -> Option<usize> {
     places(purges, text).first().map(|place| place.start)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ctx_pages::PagePath;
 use ctx_store::Fact;
 use ctx_store::recall::Shelf;
-use ctx_sync::{DiskReplica, Engine, HttpRemote, Remote};
+use ctx_sync::{DiskReplica, Engine, HttpRemote};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Project, Result};
@@ -29,19 +29,22 @@ impl Project {
 
     /// Drops the copies of purged secrets now, without a push or a pull. Returns the pages that were rewritten.
     pub fn drop_purged(&self) -> Result<BTreeSet<PagePath>> {
-        self.take_purges(&mut self.engine()?, &self.server()?)
+        self.syncing(&mut self.engine()?, |engine| Ok(engine.ask_for_purges(&self.server()?)?))
     }
 
-    /// Every push and pull starts with this, so that a purged secret is never sent, even to be refused.
-    pub(crate) fn take_purges(
+    /// Runs `exchange`, from which the engine may learn of a purge even if it then fails.
+    pub(crate) fn syncing<'r, T>(
         &self,
-        engine: &mut Engine<DiskReplica>,
-        remote: &dyn Remote,
-    ) -> Result<BTreeSet<PagePath>> {
+        engine: &mut Engine<DiskReplica<'r>>,
+        exchange: impl FnOnce(&mut Engine<DiskReplica<'r>>) -> Result<T>,
+    ) -> Result<T> {
+        let outcome = exchange(engine);
+        self.erase_purged(engine).and(outcome)
+    }
+
+    /// Takes what the engine has scrubbed out of free space and caches too.
+    fn erase_purged(&self, engine: &Engine<DiskReplica>) -> Result<()> {
         let memory = self.memory()?;
-        let purges = remote.purges(engine.purges().last().map(|purge| purge.id.as_str()))?;
-        let known = if purges.is_empty() { Vec::new() } else { memory.paths()? };
-        let rewritten = engine.take_purges(purges, known)?;
         if let Some(latest) = engine.purges().last().map(|purge| Erased(purge.id.clone()))
             && memory.fact()?.as_ref() != Some(&latest)
         {
@@ -52,6 +55,6 @@ impl Project {
             recalled.erase_texts(|given| !given.pages.is_empty())?;
             memory.set_fact(&latest)?;
         }
-        Ok(rewritten)
+        Ok(())
     }
 }

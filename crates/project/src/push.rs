@@ -74,8 +74,8 @@ pub struct Push<'a> {
     /// The remote is another than the one last synced with, so every page counts as new.
     pub is_swapped: bool,
     pub plan: Plan,
-    /// `None` until the remote has been asked for its purges.
-    purged: Option<BTreeSet<PagePath>>,
+    has_asked_for_purges: bool,
+    purged: BTreeSet<PagePath>,
 }
 
 impl Project {
@@ -93,7 +93,8 @@ impl Project {
             viewer,
             is_swapped,
             plan: Plan::default(),
-            purged: None,
+            has_asked_for_purges: false,
+            purged: BTreeSet::new(),
         };
         push.replan()?;
         Ok(push)
@@ -102,8 +103,7 @@ impl Project {
     pub fn pull(&self, full: bool, viewer: Option<&Viewer>, progress: Progress) -> Result<PullReport> {
         let (remote, mut engine) = (self.remote()?, self.engine()?);
         engine.accept_merges(viewer)?;
-        let purged = self.take_purges(&mut engine, &*remote)?;
-        Ok(PullReport { purged, ..engine.pull(&*remote, full, progress)? })
+        self.syncing(&mut engine, |engine| Ok(engine.pull(&*remote, full, progress)?))
     }
 }
 
@@ -159,10 +159,12 @@ impl Push<'_> {
         Ok(PageDiff::between(&base, &self.text(path).unwrap_or_default()))
     }
 
-    pub(crate) fn take_purges(&mut self) -> Result<()> {
-        if self.purged.is_none() {
-            let before = self.engine.purges().len();
-            self.purged = Some(self.project.take_purges(&mut self.engine, &*self.remote)?);
+    /// Comes before any text is sent, so that a purged secret never is, even to be refused.
+    pub(crate) fn ask_for_purges(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.has_asked_for_purges, true) {
+            let (before, remote) = (self.engine.purges().len(), &*self.remote);
+            self.purged =
+                self.project.syncing(&mut self.engine, |engine| Ok(engine.ask_for_purges(remote)?))?;
             if self.engine.purges().len() > before {
                 self.replan()?;
             }
@@ -172,11 +174,8 @@ impl Push<'_> {
 
     /// With no `message`, the commit is called `DOOR push (N pages)`.
     pub fn send(mut self, message: Option<&str>, door: &str, progress: Progress) -> Result<Pushed> {
-        if !self.plan.actions.is_empty() || self.engine.has_synced() {
-            match self.take_purges() {
-                Err(Error::Remote(RemoteError::Unreachable { .. })) if self.plan.actions.is_empty() => {}
-                taken => taken?,
-            }
+        if !self.plan.actions.is_empty() {
+            self.ask_for_purges()?;
         }
         let mut report = self.attempt(message, door, progress)?;
         if report.remote_changed {
@@ -190,7 +189,7 @@ impl Push<'_> {
             report,
             has_match: self.plan.has_match,
             strays: self.plan.strays,
-            purged: self.purged.unwrap_or_default(),
+            purged: self.purged,
         })
     }
 
@@ -201,16 +200,20 @@ impl Push<'_> {
             return Ok(PushReport::default());
         }
         let message = match message.filter(|message| !message.trim().is_empty()) {
-            Some(message) => ctx_redact::redact(message).into_owned(),
-            None => format!("{door} push ({} pages)", paths.len()),
+            Some(message) if !is_only_a_check => ctx_redact::redact(message).into_owned(),
+            _ => format!("{door} push ({} pages)", paths.len()),
         };
         let options = PushOptions { message: &message, stamp: &self.project.stamp(), viewer: self.viewer };
-        match self.engine.push(&*self.remote, paths, &options, progress) {
+        let remote = &*self.remote;
+        match self
+            .project
+            .syncing(&mut self.engine, |engine| Ok(engine.push(remote, paths, &options, progress)?))
+        {
             // With nothing to send, the request only asks whether the remote has lost history.
-            Err(ctx_sync::Error::Remote(RemoteError::Unreachable { .. })) if is_only_a_check => {
+            Err(Error::Remote(RemoteError::Unreachable { .. })) if is_only_a_check => {
                 Ok(PushReport::default())
             }
-            report => Ok(report?),
+            outcome => outcome.inspect(|report| self.purged.extend(report.purged.iter().cloned())),
         }
     }
 }

@@ -84,10 +84,11 @@ pub fn renew(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl
     keep(environment, url, minted, old.allow_http).map(|_| token)
 }
 
-/// Revokes a token that ctx got for this machine alone. One that the person gave may be in use elsewhere.
+/// Revokes a token that ctx got for this machine alone. One that the person gave may be in use elsewhere,
+/// as are those that were minted with it.
 pub(crate) fn give_back(url: &ServerUrl, login: &Login) -> Result<()> {
     let Some(id) = &login.token_id else { return Ok(()) };
-    match connect(url, login, Some(Duration::from_secs(10)))?.revoke_token(id) {
+    match connect(url, login, Some(Duration::from_secs(10)))?.revoke_token(id, true) {
         Err(RemoteError::BadToken { .. }) => Ok(()),
         revoked => Ok(revoked?),
     }

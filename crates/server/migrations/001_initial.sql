@@ -30,8 +30,8 @@ CREATE TABLE tokens (
     expires_at  INTEGER NOT NULL,
     horizon     INTEGER,
     is_browser  INTEGER NOT NULL,
-    -- The id of the token with which a session was opened.
-    opened_with TEXT
+    -- The id of the token or session with which it was made, or of the nearest before that which is left.
+    made_with   TEXT
 ) STRICT;
 CREATE INDEX tokens_by_user ON tokens (user_id);
 
@@ -67,6 +67,7 @@ CREATE TABLE account_events (
     detail     TEXT NOT NULL,
     created_at INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX account_events_by_action ON account_events (action, created_at);
 
 CREATE TABLE repos (
     id         INTEGER PRIMARY KEY,

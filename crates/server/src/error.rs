@@ -133,6 +133,11 @@ pub enum Refusal {
     BlockedUser(Email),
     #[error("no user has the address {0}; `ctx admin users` lists them")]
     NoSuchUser(Email),
+    #[error(
+        "nothing shows that the holder of that account is {0}; take it over for them with `ctx admin token`, or have an \
+         owner invite them"
+    )]
+    UnprovenAddress(String),
 
     #[error(
         "this server has no model to write reasoning pages; its operator can set one with --model-url and --model"
@@ -140,6 +145,12 @@ pub enum Refusal {
     NoModel,
     #[error("the server's model {0}; try again later, or tell the server's operator")]
     Model(String),
+    #[error(
+        "today's calls to the server's model are used up; try again in {} hour(s), or ask its operator to raise \
+         --model-calls-per-day",
+        .seconds.div_ceil(3600)
+    )]
+    NoModelCallLeft { seconds: u64 },
     #[error("a repo can have {0} lines purged, and this would be more; ask the operator for a new repo")]
     TooManyPurges(usize),
     #[error(

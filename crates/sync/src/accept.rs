@@ -98,7 +98,7 @@ pub fn decide<'a, S: Snapshot>(
         seen: HashSet::new(),
         waiting: HashSet::new(),
         names: HashMap::new(),
-        purges: if request.files.is_empty() { Vec::new() } else { repo.purged()? },
+        purges: repo.purged()?,
     };
     if request.known_head.map(|known| repo.has_commit(known)).transpose()? == Some(false) {
         judge.decision.reply.reset = true;
@@ -111,6 +111,9 @@ pub fn decide<'a, S: Snapshot>(
     let mut decision = judge.decision;
     decision.reply.new_head = if decision.has_commit() { Some(sha) } else { repo.head()? };
     let reply = &mut decision.reply;
+    if purge::are_news(&judge.purges, request.known_purge.as_deref()) {
+        reply.purges = judge.purges;
+    }
     let acknowledged = reply.deleted.get_or_insert_default();
     acknowledged.extend(
         decision

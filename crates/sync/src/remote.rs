@@ -22,7 +22,7 @@ pub trait Remote {
     fn version(&self, path: &PagePath, sha: &ShaPrefix) -> Result<Option<String>, RemoteError>;
 
     /// Every purge, oldest first; none if `known` is the id of the latest, or the remote cannot purge.
-    fn purges(&self, _known: Option<&str>) -> Result<Vec<Purge>, RemoteError> {
+    fn purges(&self, _known: &str) -> Result<Vec<Purge>, RemoteError> {
         Ok(Vec::new())
     }
 }

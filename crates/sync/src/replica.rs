@@ -22,6 +22,8 @@ pub trait Replica {
     fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()>;
 
     fn record(&self, path: &PagePath) -> Result<PageRecord>;
+    /// The pages that have a record.
+    fn recorded_paths(&self) -> Result<Vec<PagePath>>;
     fn draft_marks(&self) -> Result<BTreeMap<PagePath, DraftMark>>;
     /// Makes the pages durable, and then stores the records with a spare copy of the state.
     fn save_records(&mut self, records: &BTreeMap<PagePath, PageRecord>, state: &SyncState) -> Result<()>;
@@ -77,6 +79,10 @@ impl Replica for DiskReplica<'_> {
 
     fn record(&self, path: &PagePath) -> Result<PageRecord> {
         self.memory.record(path)
+    }
+
+    fn recorded_paths(&self) -> Result<Vec<PagePath>> {
+        self.memory.paths()
     }
 
     fn draft_marks(&self) -> Result<BTreeMap<PagePath, DraftMark>> {

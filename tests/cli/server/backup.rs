@@ -129,8 +129,16 @@ fn what_is_not_a_whole_backup_replaces_nothing() {
 }
 
 #[test]
-fn a_backup_with_the_wrong_settings_fails_and_creates_nothing() {
+fn a_command_with_the_wrong_settings_fails_and_creates_nothing() {
     let administrator = crate::support::Person::new("administrator");
-    assert_has(&administrator.ctx(&["admin", "backup", "backup.db"]).failed(), "holds no server's data");
-    assert!(!administrator.project.join("backup.db").exists() && !administrator.home.join(".local").exists());
+    let commands: [&[&str]; 4] = [
+        &["backup", "out"],
+        &["export", "billing", "out"],
+        &["users"],
+        &["block", "--email", "a@example.com"],
+    ];
+    for command in commands {
+        assert_has(&administrator.ctx(&[&["admin"], command].concat()).failed(), "holds no server's data");
+        assert!(!administrator.project.join("out").exists() && !administrator.home.join(".local").exists());
+    }
 }

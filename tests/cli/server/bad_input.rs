@@ -79,6 +79,21 @@ fn a_refusal_does_not_wait_for_the_body() {
 }
 
 #[test]
+fn a_body_that_comes_after_its_refusal_does_not_cost_the_connection() {
+    let (server, owner) = start();
+    owner.write("a", "Text", "");
+    let stranger = Client::new(&server, "stranger");
+    let routes =
+        [("sync/push", 403), ("invite-keys", 403), ("purges", 403), ("nowhere", 404), ("pages", 405)];
+    for (route, status) in routes {
+        let mut stream = begin(&server, &stranger, &format!("{REPO}/{route}"), "Content-Length: 2");
+        assert_eq!(status_of(&mut stream), status, "{route}");
+        write!(stream, "{{}}GET /health HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n").unwrap();
+        assert_has(&std::io::read_to_string(stream).unwrap(), "HTTP/1.1 200");
+    }
+}
+
+#[test]
 fn a_body_of_unknown_length_is_bounded_too() {
     let (server, owner) = start();
     let mut stream = begin(&server, &owner, "/v1/pats", "Transfer-Encoding: chunked");

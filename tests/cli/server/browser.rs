@@ -49,6 +49,22 @@ fn a_session_works_on_every_replica_until_it_or_its_token_ends() {
 }
 
 #[test]
+fn a_token_from_a_session_outlives_signing_out_but_not_the_token_that_signed_in() {
+    let (server, owner) = start();
+    let first = owner.post("/v1/pats", json!({})).json(201);
+    let session = sign_in(&server, &text(&first["token"]), "/");
+    let headers = [("cookie", cookie(&session)), ("origin", &server.url)];
+    let page = visit(&server, "/tokens", &headers, Some("label=script&days=1")).text(200);
+    let mut words = page.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter));
+    let script = Client::with_token(&server, words.find(|word| word.starts_with("ctxp_")));
+
+    visit(&server, "/auth/logout", &headers, Some("")).text(303);
+    script.get("/v1/me").json(200);
+    owner.delete(&format!("/v1/pats/{}", text(&first["pat"]["id"]))).text(204);
+    script.get("/v1/me").text(401);
+}
+
+#[test]
 fn another_site_can_neither_post_nor_be_the_destination() {
     let server = Server::start();
     let token = server.token("owner");

@@ -72,7 +72,7 @@ fn blame_follows_a_section_through_new_headings_and_page_names() {
     let (_server, owner) = start();
     let [first, second, _] = three_versions(&owner);
     assert_eq!(origins(&diff(&owner, "blame=true").json(200)), [&*first, &second]);
-    let earlier = diff(&owner, &format!("blame=true&to={second}")).json(200);
+    let earlier = diff(&owner, &format!("blame=1&to={second}")).json(200);
     assert_eq!(origins(&earlier), [&*first, &first, &second]);
 }
 

@@ -237,3 +237,22 @@ fn settings_that_cannot_work_are_refused() {
         assert!(refusal.contains(words) && !refusal.contains("hunter2"), "{flags}: {refusal}");
     }
 }
+
+#[test]
+fn the_operator_does_not_let_in_someone_who_only_claims_an_address() {
+    let (server, owner) = start();
+    owner.write("trials", "Text", "");
+    let squatter = Client::new(&server, "squatter");
+    squatter.post("/v1/repos", json!({"id": "decoy"})).json(201);
+    let invite = squatter.post("/v1/repos/decoy/invite-keys", json!({"email": "hire@example.com"})).json(201);
+    let registered =
+        Client::with_token(&server, None).post("/v1/auth/register", json!({"key": invite["token"]}));
+    let pretender = Client::with_token(&server, registered.json(201)["token"].as_str());
+
+    let grant = "grant --repo billing --role reader --email hire@example.com";
+    assert_has(&admin(&server, grant).failed(), "ctx admin token");
+    pretender.get("pages").text(403);
+    let hire = Client::new(&server, "hire");
+    admin(&server, grant).ok();
+    assert_eq!([&hire, &pretender].map(|client| client.get("pages").status), [200, 401]);
+}

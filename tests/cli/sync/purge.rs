@@ -114,6 +114,66 @@ fn a_client_never_sends_it_again_even_to_be_refused() {
 }
 
 #[test]
+fn only_a_push_with_text_spends_a_request_on_learning_of_purges() {
+    let Team { owner, server, .. } = Team::new();
+    leak(&owner);
+    let relay = Relay::to(server.address());
+    let cases: [(&str, &[&str], usize); 3] = [
+        ("puller", &["pull"], 0),
+        ("idler", &["push", "--message", SECRET], 0),
+        ("editor", &["push", "--yes"], 1),
+    ];
+    let people = cases.map(|(name, ..)| owner.invite(name, &server, &relay.url));
+    people[2].edit("billing", "7 days", "14 days");
+    purge(&owner, &["--yes"], SECRET.as_bytes()).ok();
+    for (person, (name, command, expected)) in people.iter().zip(cases) {
+        let (sender, requests) = std::sync::mpsc::channel();
+        relay.set(move |request| sender.send(request.to_owned()).map(|()| Treatment::Pass).unwrap());
+        assert_has(&person.ctx(command).ok(), "purged    wiki/concepts/billing.md");
+        let requests: Vec<_> = requests.try_iter().collect();
+        let asked = requests.iter().filter(|request| request.contains("/purges")).count();
+        assert_eq!(asked, expected, "{name}");
+        assert!(asked > 0 || requests.len() == 1, "{name}: {requests:?}");
+        assert!(!requests.concat().contains(TRACE) && !has_copy(person), "{name}");
+    }
+}
+
+#[test]
+fn a_backup_from_before_the_purge_does_not_bring_the_secret_back() {
+    let Team { owner, teammate, server } = Team::new();
+    leak(&owner);
+    let admin = |arguments: &[&str]| run(server.ctx().arg("admin").args(arguments), b"").ok();
+    admin(&["backup", "before.db"]);
+    purge(&owner, &["--yes"], SECRET.as_bytes()).ok();
+    admin(&["backup", "after.db"]);
+    assert_lacks(&admin(&["restore", "after.db", "--replace"]), "purge");
+    assert_has(&admin(&["restore", "before.db", "--replace"]), "Repeated 1 purge(s)");
+    assert!(!server.stores(TRACE));
+    for person in [&owner, &teammate] {
+        person.pull().ok();
+        assert_has(&read(&person.concept("billing")), "opens to [PURGED]");
+        assert!(!has_copy(person));
+    }
+}
+
+#[test]
+fn past_the_days_rewrites_a_purge_still_holds_and_says_what_is_left() {
+    let Team { owner, server, .. } = Team::new();
+    leak(&owner);
+    for seq in 1000..1010 {
+        server.database().run(&format!(
+            "INSERT INTO account_events SELECT {seq}, id, 'rewrite_database', '', created_at FROM users WHERE name = 'owner'"
+        ));
+    }
+    assert_has(&purge(&owner, &["--yes"], SECRET.as_bytes()).stderr, "same purge again tomorrow");
+    assert_has(&call(&server, "pages/wiki/concepts/billing.md", None).1, "opens to [PURGED]");
+
+    server.database().run("UPDATE account_events SET created_at = created_at - 86400");
+    assert_lacks(&purge(&owner, &["--yes"], SECRET.as_bytes()).stderr, "tomorrow");
+    assert!(!server.stores(TRACE));
+}
+
+#[test]
 fn a_client_that_knows_nothing_of_purges_is_refused_and_pulls_the_clean_page() {
     let Team { owner, server, .. } = Team::new();
     leak(&owner);

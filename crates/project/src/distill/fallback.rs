@@ -76,7 +76,7 @@ impl Project {
         progress: Progress,
     ) -> Result<Pushed> {
         let Distillation { server, session, source, tags, is_written } = distillation;
-        push.take_purges()?;
+        push.ask_for_purges()?;
         if !is_written {
             let reply = server.distill(&request(&push, &session)).map_err(Error::NotDistilled)?;
             let text = self.source_page(&source, reply, tags);

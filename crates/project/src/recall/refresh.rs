@@ -80,8 +80,7 @@ impl Project {
             remote => remote?,
         };
         let mut engine = self.engine_within(Duration::ZERO)?;
-        self.take_purges(&mut engine, &*remote)?;
-        engine.refresh(&*remote)?;
+        self.syncing(&mut engine, |engine| Ok(engine.refresh(&*remote)?))?;
         Ok(true)
     }
 

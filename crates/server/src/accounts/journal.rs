@@ -18,10 +18,12 @@ pub(super) enum Happening {
     Block,
     Unblock,
     Unlink,
+    CallModel,
+    RewriteDatabase,
 }
 
 impl Happening {
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Happening::Create => "create",
             Happening::Verify => "verify",
@@ -32,6 +34,8 @@ impl Happening {
             Happening::Block => "block",
             Happening::Unblock => "unblock",
             Happening::Unlink => "unlink",
+            Happening::CallModel => "call_model",
+            Happening::RewriteDatabase => "rewrite_database",
         }
     }
 }

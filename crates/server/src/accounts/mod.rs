@@ -7,6 +7,8 @@ mod admission;
 mod email;
 mod journal;
 pub mod operator;
+mod ration;
+mod revocation;
 mod tokens;
 
 pub use admission::{Identity, admit, register};
@@ -14,9 +16,10 @@ use ctx_sync::wire::User;
 pub use email::{Email, NotAnEmail, fold_email};
 pub use journal::AccountEvent;
 use journal::Happening;
+pub use ration::{Ration, Wait};
+pub use revocation::{end_session, revoke_token, spare, spare_minted};
 pub use tokens::{
-    Grant, authenticate, authenticate_browser, end_session, mint_own_token, mint_token, open_session,
-    revoke_token, tokens,
+    Grant, authenticate, authenticate_browser, mint_own_token, mint_token, open_session, tokens,
 };
 
 use crate::Result;

@@ -3,6 +3,7 @@
 use ctx_sync::wire::{MintedToken, NewToken, TOKEN_PREFIX, Token, User};
 
 use super::journal::{self, Happening};
+use super::revocation::drop_expired;
 use super::{days_from_now, read_user};
 use crate::Result;
 use crate::db::{Sql, params};
@@ -95,13 +96,9 @@ pub fn open_session(sql: Sql, grant: &Grant) -> Result<MintedToken> {
     Ok(minted)
 }
 
-pub fn end_session(sql: Sql, cookie: &SecretHash) -> Result<()> {
-    sql.run("DELETE FROM tokens WHERE hash = ?1 AND is_browser = 1", params![cookie.0]).map(drop)
-}
-
 fn store(sql: Sql, grant: &Grant, label: &str, until: i64, is_browser: bool) -> Result<MintedToken> {
     let Grant { user, horizon, parent } = grant;
-    sql.run("DELETE FROM tokens WHERE user_id = ?1 AND expires_at <= ?2", params![user.id, sql.now])?;
+    drop_expired(sql, user)?;
     let held: i64 =
         sql.one("SELECT count(*) FROM tokens WHERE user_id = ?1", params![user.id], |row| row.get(0))?;
     if held >= MAX_TOKENS_PER_USER && parent.is_some() {
@@ -116,11 +113,11 @@ fn store(sql: Sql, grant: &Grant, label: &str, until: i64, is_browser: bool) -> 
         browser: is_browser,
         current: false,
     };
-    let opened_with = parent.as_ref().filter(|_| is_browser).map(|parent| &parent.id);
+    let made_with = parent.as_ref().map(|parent| &parent.id);
     sql.run(
-        "INSERT INTO tokens (id, user_id, hash, label, created_at, expires_at, horizon, is_browser, opened_with)
+        "INSERT INTO tokens (id, user_id, hash, label, created_at, expires_at, horizon, is_browser, made_with)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-        params![pat.id, user.id, SecretHash::of(&token).0, pat.label, sql.now, pat.expires_at, *horizon, is_browser, opened_with],
+        params![pat.id, user.id, SecretHash::of(&token).0, pat.label, sql.now, pat.expires_at, *horizon, is_browser, made_with],
     )?;
     Ok(MintedToken { pat, token })
 }
@@ -142,11 +139,4 @@ pub fn tokens(sql: Sql, user: &User, current: &SecretHash) -> Result<Vec<Token>>
             })
         },
     )
-}
-
-pub fn revoke_token(sql: Sql, user: &User, id: &str) -> Result<()> {
-    if !sql.run("DELETE FROM tokens WHERE ?1 IN (id, opened_with) AND user_id = ?2", params![id, user.id])? {
-        return Err(Refusal::NoSuchTokenId.into());
-    }
-    journal::record(sql, user, Happening::RevokeToken, id)
 }

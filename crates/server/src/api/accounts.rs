@@ -10,10 +10,11 @@ use ctx_sync::wire::{
     Entrance, JoinRequest, LoginClaim, LoginRequest, NewRepo, NewToken, Registration, RepoId, Repos, Tokens,
     User,
 };
+use serde::Deserialize;
 
 use super::Reply;
 use super::caller::Caller;
-use super::input::{Id, JsonBody, Path};
+use super::input::{Id, JsonBody, Path, Query, switch};
 use crate::accounts;
 use crate::db::Sql;
 use crate::error::Refusal;
@@ -75,10 +76,26 @@ pub async fn mint_token(caller: Caller, JsonBody(wanted): JsonBody<NewToken>) ->
     caller.write(move |sql, _| Ok((StatusCode::CREATED, Json(mint(sql)?)))).await
 }
 
-pub async fn revoke_token(caller: Caller, Path(Id { id }): Path<Id>) -> Reply {
-    caller
-        .write(move |sql, user| accounts::revoke_token(sql, user, &id).map(|()| StatusCode::NO_CONTENT))
-        .await
+#[derive(Deserialize)]
+pub struct Revocation {
+    #[serde(default, deserialize_with = "switch")]
+    keep_minted: bool,
+}
+
+pub async fn revoke_token(
+    caller: Caller,
+    Path(Id { id }): Path<Id>,
+    Query(query): Query<Revocation>,
+) -> Reply {
+    let credential = caller.credential;
+    let revoke = move |sql: Sql, user: &User| {
+        if query.keep_minted {
+            accounts::spare_minted(sql, &user.id, &id)?;
+        }
+        accounts::spare(sql, user, &id, &credential)?;
+        accounts::revoke_token(sql, user, &id).map(|()| StatusCode::NO_CONTENT)
+    };
+    caller.write(revoke).await
 }
 
 pub async fn repos(caller: Caller) -> Reply {

@@ -34,7 +34,9 @@ impl Error {
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let retry_after = match self {
-            Error::Refused(Refusal::TooOften { seconds }) => Some(seconds),
+            Error::Refused(Refusal::TooOften { seconds } | Refusal::NoModelCallLeft { seconds }) => {
+                Some(seconds)
+            }
             Error::Refused(Refusal::Busy) | Error::Unavailable(_) => Some(2),
             _ => None,
         };
@@ -55,7 +57,7 @@ fn status_of(refusal: &Refusal) -> StatusCode {
         TooManyDays(_) | AddressNeeded | StaleSignIn => StatusCode::BAD_REQUEST,
         NotAWriter(_) | TooManyRepos(_) | TooManyTokens(_) | TooManyPurges(_) => StatusCode::FORBIDDEN,
         ProviderOnly | Declined(_) | LoginRefused(_) | CrossSite | NoAddress => StatusCode::FORBIDDEN,
-        Uninvited(_) | Unverified(_) | Blocked | BlockedUser(_) => StatusCode::FORBIDDEN,
+        Uninvited(_) | Unverified(_) | Blocked | BlockedUser(_) | UnprovenAddress(_) => StatusCode::FORBIDDEN,
         TaintedInvite(_) | SomeoneElsesInvite(_) => StatusCode::FORBIDDEN,
         NoProvider | NoSuchUser(_) => StatusCode::NOT_FOUND,
         AddressTaken(_) | OtherSubject(_) => StatusCode::CONFLICT,
@@ -71,7 +73,7 @@ fn status_of(refusal: &Refusal) -> StatusCode {
         Stalled => StatusCode::REQUEST_TIMEOUT,
         RepoExists(_) | LastOwner(_) => StatusCode::CONFLICT,
         ExpiredInvite => StatusCode::GONE,
-        TooOften { .. } | Busy => StatusCode::TOO_MANY_REQUESTS,
+        TooOften { .. } | NoModelCallLeft { .. } | Busy => StatusCode::TOO_MANY_REQUESTS,
         TooManyBytes(_) | TooManyFiles(_) => StatusCode::PAYLOAD_TOO_LARGE,
     }
 }

@@ -33,7 +33,7 @@ pub struct Version {
 #[derive(Deserialize)]
 pub struct ListQuery {
     limit: Option<u64>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::input::switch")]
     blame: bool,
 }
 
@@ -42,6 +42,7 @@ pub struct ListQuery {
 pub struct DiffQuery {
     from: String,
     to: String,
+    #[serde(deserialize_with = "super::input::switch")]
     blame: bool,
 }
 

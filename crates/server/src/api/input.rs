@@ -18,7 +18,6 @@ use crate::{Error, Result};
 const MAX_BODY_BYTES: usize = 64 * 1024;
 /// The longest pause in the middle of a body.
 const MAX_SILENCE: Duration = Duration::from_secs(60);
-const MAX_DISCARD_TIME: Duration = Duration::from_secs(10);
 const PORTION_BYTES: usize = 256 * 1024;
 
 /// The memory for all the large bodies that are under way.
@@ -140,14 +139,7 @@ pub async fn receive_within(
             break Refusal::Busy;
         }
     };
-    discard(body);
     Err(refusal.into())
-}
-
-/// Lets a refused body drain while the reply goes out. Most clients read only once they have
-/// written everything, and closing at once would show them a broken pipe in place of the reason.
-pub fn discard(mut body: Body) {
-    tokio::spawn(timeout(MAX_DISCARD_TIME, async move { while let Some(Ok(_)) = body.frame().await {} }));
 }
 
 /// How many entries a list has when the client does not say, and at most.
@@ -161,6 +153,15 @@ impl Bounds {
     pub fn apply(&self, asked: Option<u64>) -> u32 {
         let asked = asked.filter(|asked| *asked > 0).unwrap_or(self.default.into());
         u32::try_from(asked).map_or(self.max, |asked| asked.min(self.max))
+    }
+}
+
+/// A parameter that is on or off.
+pub fn switch<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    match <String as serde::Deserialize>::deserialize(deserializer)?.as_str() {
+        "true" | "1" => Ok(true),
+        "false" | "0" | "" => Ok(false),
+        _ => Err(serde::de::Error::custom("it must be true or false")),
     }
 }
 

@@ -17,7 +17,7 @@ use axum::response::Response;
 use axum::routing::{delete, get, post};
 use axum::{Extension, Router};
 pub use caller::{Caller, bearer_token, settings_of};
-pub use input::{FormBody, Id, Path, Query, discard};
+pub use input::{FormBody, Id, Path, Query};
 
 use crate::error::Refusal;
 use crate::operations::probes;

@@ -10,22 +10,22 @@ use super::Reply;
 use super::caller::InRepo;
 use super::input::{Query, SecretBody};
 use crate::Result;
+use crate::accounts::{Grant, Ration};
 use crate::db::Sql;
 use crate::error::Refusal;
 use crate::repo::Repo;
 
+const NO_REWRITE_LEFT: &str = "the text may still be in the database's free space, since today's rewrites of the \
+                               database are used up; run the same purge again tomorrow";
+
 #[derive(Deserialize)]
 pub struct Known {
-    known: Option<String>,
+    #[serde(default)]
+    known: String,
 }
 
 pub async fn purges(repo: InRepo, Query(Known { known }): Query<Known>) -> Reply {
-    repo.read(move |repo| {
-        let purges = repo.purges()?;
-        let is_news = purges.last().map(|latest| &latest.id) != known.as_ref();
-        Ok(Json(if is_news { Purges { purges } } else { Purges::default() }))
-    })
-    .await
+    repo.read(move |repo| Ok(Json(Purges { purges: repo.purges_unless(Some(&known))? }))).await
 }
 
 pub async fn purge(repo: InRepo, SecretBody(request): SecretBody<PurgeRequest>) -> Reply {
@@ -38,7 +38,7 @@ async fn run(
     InRepo { caller, id }: InRepo,
     PurgeRequest { secret, dry_run }: PurgeRequest,
 ) -> Result<PurgeReply> {
-    let (database, who) = (caller.database, (caller.user, id));
+    let (database, credential, who) = (caller.database, caller.credential, (caller.user, id));
     let (user, id) = who.clone();
     let seek =
         move |sql: Sql| Repo::open(sql, &user, &id)?.seek(&Secret::new(&secret).map_err(Refusal::malformed)?);
@@ -48,8 +48,14 @@ async fn run(
     }
     let (user, id) = who.clone();
     let purge = move |sql: Sql| {
+        // The search may have outlasted the token.
+        Grant::of(sql, &credential)?;
         let repo = Repo::open(sql, &user, &id)?;
-        Ok((repo.purge(found)?, repo.unerased_purge()?))
+        let (mut reply, mut unerased) = (repo.purge(found)?, repo.unerased_purge()?);
+        if unerased.is_some() && Ration::REWRITES.spend(sql, &user)?.is_err() {
+            (reply.caveat, unerased) = (Some(NO_REWRITE_LEFT.to_owned()), None);
+        }
+        Ok((reply, unerased))
     };
     let (mut reply, unerased) = database.write(purge).await?;
     if let Some(seq) = unerased {

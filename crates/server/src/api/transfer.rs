@@ -10,9 +10,8 @@ use ctx_sync::wire::{MAX_PUSH_BYTES, MAX_PUSH_FILES, PullQuery, PushReply, PushR
 
 use super::Reply;
 use super::caller::InRepo;
-use super::input::{Query, ROOM, discard, parse_json, receive_within};
+use super::input::{Query, ROOM, parse_json, receive_within};
 use super::push_queue::PushQueue;
-use crate::Result;
 use crate::db::{Sql, off_thread};
 use crate::error::Refusal;
 use crate::repo::{self, Push};
@@ -22,14 +21,11 @@ const QUICK_BYTES: usize = 64 * 1024;
 /// The token may have been revoked while such a body was arriving.
 const SLOW_BODY: Duration = Duration::from_millis(250);
 
-pub async fn push(admitted: Result<InRepo>, Extension(queue): Extension<PushQueue>, body: Body) -> Reply {
-    let InRepo { caller, id } = match admitted {
-        Ok(admitted) => admitted,
-        Err(refusal) => {
-            discard(body);
-            return Err(refusal);
-        }
-    };
+pub async fn push(
+    InRepo { caller, id }: InRepo,
+    Extension(queue): Extension<PushQueue>,
+    body: Body,
+) -> Reply {
     let started = Instant::now();
     let (bytes, _share) = receive_within(body, MAX_PUSH_BYTES, &ROOM).await?;
     if started.elapsed() > SLOW_BODY {

@@ -6,8 +6,10 @@
 use std::path::Path;
 
 use ctx_store::IoContext;
+use tempfile::TempDir;
 
 use super::connection::Access;
+use super::pool::Pool;
 use super::tables::{self, Table};
 use super::{Database, Location, Sql, params, schema, sqlite};
 use crate::{Error, Result};
@@ -23,18 +25,10 @@ pub struct Contents {
 /// Writes one snapshot to `file`, which appears whole or not at all. The database is not changed, or
 /// even upgraded.
 pub fn back_up(location: &Location, file: &Path) -> Result<Contents> {
-    let no_data = || Error::NoData(location.to_string());
     if file.symlink_metadata().is_ok() {
         return Err(Error::BackupExists(file.to_owned()));
     }
-    if matches!(location, Location::Folder(folder) if !folder.join(sqlite::FILE_NAME).exists()) {
-        return Err(no_data());
-    }
-    let database = Database::unchecked(location);
-    let version = database.writer.transact(Access::Migrate, |sql| sql.connection.version());
-    if version.map_err(|error| location.cannot_open(error))? == 0 {
-        return Err(no_data());
-    }
+    let database = Database::with_data(location)?;
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new().prefix(".ctx-backup-").tempfile_in(folder).during("write", file)?;
     let contents = database.read_blocking(|from| copy_to_file(from, draft.path()))?;
@@ -44,23 +38,34 @@ pub fn back_up(location: &Location, file: &Path) -> Result<Contents> {
     Ok(contents)
 }
 
-/// Fills the database from `file` in one transaction. One that holds anything is refused unless `replace`.
-pub fn restore(location: &Location, file: &Path, replace: bool) -> Result<Contents> {
-    let bytes = file.metadata().during("read", file)?.len();
-    let bad_backup = |error| match error {
-        Error::Database(cause) => Error::BadBackup { path: file.to_owned(), cause },
-        other => other,
-    };
-    let mut backup = sqlite::pool(file, Access::Read, 1);
-    let version = backup.transact(Access::Read, |backup| check(backup, bytes)).map_err(bad_backup)?;
-    // An old backup is upgraded in a copy, and stays as it is.
-    let upgraded = (version < schema::VERSION).then(tempfile::tempdir).transpose().during("copy", file)?;
-    if let Some(folder) = &upgraded {
-        backup.transact(Access::Read, |from| copy_to_file(from, &folder.path().join(sqlite::FILE_NAME)))?;
-        backup = Database::open(&Location::Folder(folder.path().to_owned()))?.readers;
+/// A backup that is whole, in the current format.
+pub struct Backup {
+    rows: Pool,
+    /// An old backup is upgraded in a copy, and stays as it is.
+    _upgraded: Option<TempDir>,
+}
+
+impl Backup {
+    pub fn open(file: &Path) -> Result<Backup> {
+        let bytes = file.metadata().during("read", file)?.len();
+        let bad_backup = |error| match error {
+            Error::Database(cause) => Error::BadBackup { path: file.to_owned(), cause },
+            other => other,
+        };
+        let mut rows = sqlite::pool(file, Access::Read, 1);
+        let version = rows.transact(Access::Read, |backup| check(backup, bytes)).map_err(bad_backup)?;
+        let upgraded =
+            (version < schema::VERSION).then(tempfile::tempdir).transpose().during("copy", file)?;
+        if let Some(folder) = &upgraded {
+            rows.transact(Access::Read, |from| copy_to_file(from, &folder.path().join(sqlite::FILE_NAME)))?;
+            rows = Database::open(&Location::Folder(folder.path().to_owned()))?.readers;
+        }
+        Ok(Backup { rows, _upgraded: upgraded })
     }
-    let tables = tables::of_version(schema::VERSION)?;
-    Database::open(location)?.write_blocking(|to| {
+
+    /// Fills the database at `location`. One that holds anything is refused unless `replace`.
+    pub fn copy_to(&self, to: Sql, location: &Location, replace: bool) -> Result<Contents> {
+        let tables = tables::of_version(schema::VERSION)?;
         if replace {
             to.connection.empty(&tables.iter().rev().map(|table| &*table.name).collect::<Vec<_>>())?;
         }
@@ -69,8 +74,8 @@ pub fn restore(location: &Location, file: &Path, replace: bool) -> Result<Conten
                 return Err(Error::NotEmpty(location.to_string()));
             }
         }
-        backup.transact(Access::Read, |from| copy(&tables, from, to))
-    })
+        self.rows.transact(Access::Read, |from| copy(&tables, from, to))
+    }
 }
 
 /// The version of a backup that is whole.

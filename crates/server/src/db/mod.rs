@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use backup::{Contents, back_up, restore};
+pub use backup::{Backup, Contents, back_up};
 use connection::Access;
 use pool::Pool;
 pub use postgres::{BadDatabaseUrl, DatabaseUrl};
@@ -68,6 +68,22 @@ impl Database {
         let database = Database::unchecked(location);
         let found = database.writer.transact(Access::Migrate, schema::migrate);
         Ok(Database { is_new: found.map_err(|error| location.cannot_open(error))? == 0, ..database })
+    }
+
+    /// `open`, for work that would be pointless on a new database. It creates nothing.
+    pub fn open_existing(location: &Location) -> Result<Database> {
+        Database::with_data(location).and_then(|_| Database::open(location))
+    }
+
+    /// A database that a server has used, in whatever format it has.
+    fn with_data(location: &Location) -> Result<Database> {
+        let no_data = || Error::NoData(location.to_string());
+        if matches!(location, Location::Folder(folder) if !folder.join(sqlite::FILE_NAME).exists()) {
+            return Err(no_data());
+        }
+        let database = Database::unchecked(location);
+        let version = database.writer.transact(Access::Migrate, |sql| sql.connection.version());
+        if version.map_err(|error| location.cannot_open(error))? == 0 { Err(no_data()) } else { Ok(database) }
     }
 
     /// Connects only when it is used.
@@ -125,6 +141,11 @@ impl Database {
             .await?
             .run(|pool| pool.with_connection(|connection| connection.erase_deleted()))
             .await
+    }
+
+    /// `erase_deleted`, for callers outside the async runtime.
+    pub(crate) fn erase_deleted_blocking(&self) -> Result<Option<&'static str>> {
+        self.writer.with_connection(|connection| connection.erase_deleted())
     }
 
     /// `read`, for callers outside the async runtime. It may take as long as it needs.

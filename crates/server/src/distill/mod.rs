@@ -15,6 +15,7 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 
 use crate::Result;
+use crate::accounts::Ration;
 use crate::error::Refusal;
 use crate::upstream::Upstream;
 
@@ -32,6 +33,8 @@ pub struct ModelSettings {
     pub input_bytes: usize,
     pub output_tokens: u32,
     pub deadline: Duration,
+    /// For each user. 0 means no limit.
+    pub calls_per_day: u32,
 }
 
 pub struct Model {
@@ -58,6 +61,10 @@ struct Message {
 impl Model {
     pub fn new(settings: ModelSettings) -> Model {
         Model { settings, calls: Semaphore::new(MAX_CALLS_AT_ONCE) }
+    }
+
+    pub(crate) fn ration(&self) -> Ration {
+        Ration::model_calls(self.settings.calls_per_day)
     }
 
     /// Blocks until the model has answered. That holds a thread, so only a few calls run at once.

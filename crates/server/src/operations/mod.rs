@@ -1,6 +1,7 @@
 //! What stands around the routes: probes, rate limits, the log and metrics.
 
 mod allowance;
+mod drain;
 pub mod metrics;
 mod observe;
 pub mod probes;
@@ -41,6 +42,7 @@ pub fn surround(routes: Router, database: Database, limits: RateLimits, readines
     routes
         .layer(middleware::from_fn_with_state(throttle, throttle::limit))
         .layer(middleware::from_fn(observe::observe))
+        .layer(middleware::map_request(drain::when_dropped))
         .merge(probes::routes().with_state(readiness))
 }
 

@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Response};
 use super::ClientAddress;
 use super::allowance::Allowance;
 use crate::accounts::Grant;
-use crate::api::{bearer_token, discard};
+use crate::api::bearer_token;
 use crate::db::Sql;
 use crate::error::Refusal;
 use crate::secret::SecretHash;
@@ -81,7 +81,6 @@ pub async fn limit(
     let session = session_in(&parts.headers).filter(|_| is_page);
     let token = bearer_token(&parts).or(session).map(|token| SecretHash::of(token).0);
     if let Err(refusal) = throttle.count(token, address).await {
-        discard(body);
         return refusal.into_response();
     }
     let response = next.run(Request::from_parts(parts, body)).await;

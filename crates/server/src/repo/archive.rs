@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use ctx_git_remote::{Archive, Change, Edit, Ledger, NewCommit, Variables};
+use ctx_pages::purge::{self, Purge};
 use ctx_pages::{ContentHash, PagePath, Sha, check_content};
 use ctx_store::IoContext;
 use ctx_sync::accept::Snapshot;
@@ -95,38 +96,48 @@ impl Repo<'_> {
         if known.iter().zip(history.entries()).any(|(sha, entry)| *sha != entry.commit.sha) {
             return Err(ImportError::Diverged(self.id.clone()).into());
         }
-        let mut unfit = Unfit::new();
+        let (mut unfit, purges) = (Unfit::new(), self.purges()?);
         for (seq, entry) in (1..).zip(history.entries()).skip(known.len()) {
             let Commit { sha, author, email, time, message, .. } = &entry.commit;
             self.sql.queue(
                 "INSERT INTO commits (repo, seq, sha, author, email, time, message) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-                params![self.key, seq, sha.0, author, email, time.as_second(), message],
+                params![self.key, seq, sha.0, author, email, time.as_second(), purge::scrub(&purges, message).into_owned()],
             )?;
             // Removals go first, so that a rename which only changes case finds its name free.
             let (removals, writes): (Vec<_>, Vec<_>) =
                 entry.changes.iter().partition(|change| change.blob.is_none());
             for change in removals.into_iter().chain(writes) {
-                let reason = self.take_change(seq, change, history)?;
-                unfit.extend(reason.map(|reason| (change.path.clone(), reason)));
+                let reason = self.take_change(seq, change, history, &purges)?;
+                unfit.extend(reason.map(|reason| (purge::scrub(&purges, &change.path).into_owned(), reason)));
             }
         }
         left_out.extend(unfit.into_iter().map(|(path, reason)| format!("{path} in {}: {reason}", self.id)));
         Ok(history.entries().len().saturating_sub(known.len()))
     }
 
-    /// Stores the change, or gives the reason why a push of it would be refused.
-    fn take_change(&self, seq: Seq, change: &Change, history: &Ledger) -> Result<Option<String>> {
+    /// Stores the change without any purged secret, or gives the reason why a push of it would be refused.
+    fn take_change(
+        &self,
+        seq: Seq,
+        change: &Change,
+        history: &Ledger,
+        purges: &[Purge],
+    ) -> Result<Option<String>> {
         let path: PagePath = match change.path.parse() {
             Ok(path) => path,
             Err(error) => return Ok(Some(error.to_string())),
         };
         let Some(blob) = change.blob else {
             if let Some(last) = self.current(&path)?.filter(|last| !last.is_removed) {
-                let moved_to = change.moved_to.as_ref().and_then(|target| target.parse().ok());
+                let target = change.moved_to.as_ref().filter(|target| purge::find(purges, target).is_none());
+                let moved_to = target.and_then(|target| target.parse().ok());
                 self.add_version(seq, &path, last.hash, None, moved_to.as_ref())?;
             }
             return Ok(None);
         };
+        if purge::find(purges, &change.path).is_some() {
+            return Ok(Some("its name holds a purged secret".to_owned()));
+        }
         let text = history.read(blob)?;
         if let Err(error) = check_content(&text) {
             return Ok(Some(error.to_string()));
@@ -134,6 +145,7 @@ impl Repo<'_> {
         if let Some(holder) = self.namesake(&path)?.filter(|holder| *holder != path) {
             return Ok(Some(format!("its name differs only in case from {holder}")));
         }
+        let text = purge::scrub(purges, &text);
         self.add_version(seq, &path, ContentHash::of(&text), Some(&text), None).map(|()| None)
     }
 }

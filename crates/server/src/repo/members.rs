@@ -99,6 +99,8 @@ pub fn grant(sql: Sql, user: &User, id: &RepoId, role: Role) -> Result<()> {
     let repo = Repo { sql, key, id: id.clone(), user, role, is_vouched: is_verified(sql, user)? };
     match membership(sql, key, user)? {
         Some(_) => repo.assign(repo.member(&user.id)?, role, Action::Grant).map(drop),
+        // Anyone with an account can make an invite, and with it take an address that is still free.
+        None if !repo.is_vouched => Err(Refusal::UnprovenAddress(user.email.clone()).into()),
         None => repo.enrol(Action::Grant, EventDetail { role: Some(role), ..Default::default() }).map(drop),
     }
 }

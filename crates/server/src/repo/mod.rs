@@ -20,6 +20,7 @@ use ctx_sync::wire::{self, EventDetail, RepoId, Role, User};
 pub use invites::InviteKey;
 pub use library::RepoIndex;
 pub use members::{grant, shut_out};
+pub use purge::{every_purge, purge_again};
 pub use push::{Push, push, push_each};
 
 use self::activity::Action;

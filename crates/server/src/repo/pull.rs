@@ -7,7 +7,6 @@ use std::ops::ControlFlow;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ctx_pages::{ContentHash, Sha};
-use ctx_sync::accept::Snapshot;
 use ctx_sync::wire::{MAX_PULL_BYTES, PullFile, PullQuery, PullReply, Tombstone};
 
 use super::Repo;
@@ -54,8 +53,14 @@ impl Repo<'_> {
         if query.limit == Some(0) {
             return Err(Refusal::malformed("limit is 0; ask for at least 1 entry, or leave it out").into());
         }
-        let (start, reset) = self.start_of(query)?;
-        let mut reply = PullReply { new_head: self.head()?, reset, ..PullReply::default() };
+        let head = self.latest_commit()?;
+        let (start, reset) = self.start_of(query, head)?;
+        let purges = self.purges_unless(query.known_purge.as_deref())?;
+        let mut reply =
+            PullReply { new_head: head.map(|(_, sha)| sha), reset, purges, ..PullReply::default() };
+        if head.is_none_or(|(seq, _)| seq < start.seq) {
+            return Ok(reply);
+        }
         let mut bytes = 0;
         let left_out = self.sql.scan(
             "SELECT pages.seq, pages.path, sha, author, email, time, hash, moved_to, text
@@ -90,9 +95,14 @@ impl Repo<'_> {
     }
 
     /// Where the reply starts, and whether the client knows a commit that this repo lacks.
-    fn start_of(&self, query: &PullQuery) -> Result<(Position, bool)> {
-        let since = query.since.map_or(Ok(Some(0)), |sha| self.seq_of(sha))?;
-        let has_known_head = query.known_head.map_or(Ok(true), |sha| self.has_commit(sha))?;
+    fn start_of(&self, query: &PullQuery, head: Option<(Seq, Sha)>) -> Result<(Position, bool)> {
+        // Most pulls name only the head, and so need no look-up.
+        let place = |sha: Option<Sha>| match (sha, head) {
+            (None, _) => Ok(Some(0)),
+            (Some(sha), Some((seq, latest))) if sha == latest => Ok(Some(seq)),
+            (Some(sha), _) => self.seq_of(sha),
+        };
+        let (since, has_known_head) = (place(query.since)?, place(query.known_head)?.is_some());
         let since = since.filter(|_| has_known_head);
         let start_over = (Position::default(), true);
         let Some(after) = query.after.as_deref().filter(|after| !after.is_empty()) else {

@@ -8,13 +8,13 @@ use std::ops::ControlFlow;
 
 use ctx_pages::purge::{self, Purge, Secret};
 use ctx_pages::{ContentHash, PagePath};
-use ctx_sync::wire::{EventDetail, PurgeReply};
+use ctx_sync::wire::{EventDetail, PurgeReply, RepoId};
 
-use super::Repo;
 use super::activity::Action;
 use super::commits::Seq;
+use super::{Repo, an_owner, read_repo_id};
 use crate::Result;
-use crate::db::{converted, params};
+use crate::db::{Row, RowResult, Sql, converted, params};
 use crate::error::Refusal;
 use crate::secret::new_id;
 
@@ -57,14 +57,22 @@ impl Sightings {
 impl Repo<'_> {
     /// Oldest first.
     pub fn purges(&self) -> Result<Vec<Purge>> {
-        self.sql.all("SELECT purge FROM purges WHERE repo = ?1 ORDER BY seq", params![self.key], |row| {
-            converted(row, "purge", |json: String| serde_json::from_str(&json))
-        })
+        self.sql.all("SELECT purge FROM purges WHERE repo = ?1 ORDER BY seq", params![self.key], read_purge)
+    }
+
+    /// `purges`, or none for a client that knows the latest or has not asked.
+    pub fn purges_unless(&self, known: Option<&str>) -> Result<Vec<Purge>> {
+        let query = "SELECT purge FROM purges WHERE repo = ?1 ORDER BY seq DESC LIMIT 1";
+        let latest = self.sql.first(query, params![self.key], read_purge)?;
+        if purge::are_news(latest.as_slice(), known) { self.purges() } else { Ok(Vec::new()) }
     }
 
     pub fn seek(&self, secret: &Secret) -> Result<Sightings> {
+        self.seek_by_fingerprint(Purge::new(new_id()? + &new_id()?, secret))
+    }
+
+    fn seek_by_fingerprint(&self, purge: Purge) -> Result<Sightings> {
         self.require_owner()?;
-        let purge = Purge::new(new_id()? + &new_id()?, secret);
         let (versions, messages, events, labels, names) = Default::default();
         let mut found =
             Sightings { purge, head: 0, last_event: 0, versions, messages, events, labels, names };
@@ -198,6 +206,31 @@ impl Repo<'_> {
         )?;
         Ok((seq == latest).then_some(clean))
     }
+}
+
+/// Of every repo, oldest first. A damaged row is left out, since it must not stop a restore.
+pub fn every_purge(sql: Sql) -> Result<Vec<(RepoId, Purge)>> {
+    let query = "SELECT name, purge FROM purges JOIN repos ON id = repo ORDER BY repo, seq";
+    let rows = sql.all(query, &[], |row| Ok(read_repo_id(row).ok().zip(read_purge(row).ok())))?;
+    Ok(rows.into_iter().flatten().collect())
+}
+
+/// Carries out, in an owner's name, each of `purges` that its repo has not had. Says how many.
+pub fn purge_again(sql: Sql, purges: Vec<(RepoId, Purge)>) -> Result<usize> {
+    let mut repeated = 0;
+    for (id, purge) in purges {
+        let Some(owner) = an_owner(sql, &id)? else { continue };
+        let repo = Repo::open(sql, &owner, &id)?;
+        if !repo.purges()?.contains(&purge) {
+            repo.purge(repo.seek_by_fingerprint(purge)?)?;
+            repeated += 1;
+        }
+    }
+    Ok(repeated)
+}
+
+fn read_purge(row: &Row) -> RowResult<Purge> {
+    converted(row, "purge", |json: String| serde_json::from_str(&json))
 }
 
 /// Changes only an event's free text, so that its JSON stays whole.

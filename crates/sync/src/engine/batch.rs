@@ -55,6 +55,7 @@ impl<R: Replica> Engine<R> {
             message: purge::scrub(&self.state.purges, options.message).into_owned(),
             known_head: self.known_head(),
             exact: true,
+            known_purge: Some(self.known_purge()),
             ..PushRequest::default()
         };
         let mut batch = Batch { request, ..Batch::default() };

@@ -92,9 +92,10 @@ impl<R: Replica> Engine<R> {
     ) -> Result<()> {
         let (mut after, mut done) = (None, 0);
         loop {
-            let known_head = self.known_head();
-            let query = PullQuery { since, known_head, limit: Some(BATCH_PAGES), after };
+            let (known_head, known_purge) = (self.known_head(), Some(self.known_purge()));
+            let query = PullQuery { since, known_head, limit: Some(BATCH_PAGES), after, known_purge };
             let mut reply = remote.pull(&query)?;
+            report.purged.extend(self.take_purges(std::mem::take(&mut reply.purges))?);
             if edited == Edited::Leave {
                 if reply.reset {
                     return Ok(());

@@ -9,7 +9,7 @@ use ctx_pages::purge::{self, Purge};
 use ctx_pages::{ContentHash, PagePath};
 
 use super::Engine;
-use crate::{Error, Replica, Result};
+use crate::{Error, Remote, Replica, Result};
 
 impl<R: Replica> Engine<R> {
     /// Oldest first.
@@ -17,19 +17,26 @@ impl<R: Replica> Engine<R> {
         &self.state.purges
     }
 
-    /// Takes in the remote's purges, and returns the pages whose files were rewritten. `known` are the
-    /// pages that have a record. The purges are noted last, so after a crash all of this is done again.
-    pub fn take_purges(
-        &mut self,
-        mut purges: Vec<Purge>,
-        known: Vec<PagePath>,
-    ) -> Result<BTreeSet<PagePath>> {
+    pub(super) fn known_purge(&self) -> String {
+        self.state.purges.last().map(|purge| purge.id.clone()).unwrap_or_default()
+    }
+
+    /// Every push and pull brings the purges back with its reply. That is too late for a request that
+    /// carries text, so its sender calls this first.
+    pub fn ask_for_purges(&mut self, remote: &dyn Remote) -> Result<BTreeSet<PagePath>> {
+        self.take_purges(remote.purges(&self.known_purge())?)
+    }
+
+    /// Returns the pages whose files were rewritten. The purges are noted last, so after a crash all of
+    /// this is done again.
+    pub(super) fn take_purges(&mut self, mut purges: Vec<Purge>) -> Result<BTreeSet<PagePath>> {
         purges.retain(|purge| !self.state.purges.iter().any(|taken| taken.id == purge.id));
         if purges.is_empty() {
             return Ok(BTreeSet::new());
         }
         let mut holders = Vec::new();
-        for path in known.into_iter().chain(self.replica.paths()).collect::<BTreeSet<_>>() {
+        let recorded = self.replica.recorded_paths()?.into_iter().chain(self.changed_records.keys().cloned());
+        for path in recorded.chain(self.replica.paths()).collect::<BTreeSet<_>>() {
             // A file that cannot be read cannot be pushed either.
             let text = self.read(&path).ok().flatten();
             if self.scrub_record(&purges, &path, text.as_deref())? {

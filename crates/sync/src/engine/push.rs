@@ -39,6 +39,8 @@ pub struct PushReport {
     pub failed: BTreeMap<PagePath, String>,
     /// The remote has lost history. Every page now counts as new, and the caller should push again.
     pub remote_changed: bool,
+    /// The files from which a purged secret was taken.
+    pub purged: BTreeSet<PagePath>,
 }
 
 /// One push, from round to round.
@@ -86,7 +88,8 @@ impl<R: Replica> Run<'_, R> {
     fn send_batch(&mut self, queue: &mut BTreeSet<PagePath>) -> Result<()> {
         let batch = self.engine.next_batch(queue, self.options, &mut self.report)?;
         self.engine.save()?;
-        let reply = self.remote.push(&batch.request)?;
+        let mut reply = self.remote.push(&batch.request)?;
+        let purges = std::mem::take(&mut reply.purges);
         let taken = if reply.reset {
             self.engine.state.forget_remote();
             self.report.remote_changed = true;
@@ -94,7 +97,9 @@ impl<R: Replica> Run<'_, R> {
         } else {
             self.take_reply(&batch, reply)
         };
-        self.engine.save().and(taken)
+        self.engine.save().and(taken)?;
+        self.report.purged.extend(self.engine.take_purges(purges)?);
+        Ok(())
     }
 
     fn take_reply(&mut self, batch: &Batch, reply: PushReply) -> Result<()> {

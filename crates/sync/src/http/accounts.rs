@@ -40,7 +40,8 @@ impl Server {
         Ok(self.get::<Tokens>("pats")?.pats)
     }
 
-    pub fn revoke_token(&self, id: &str) -> Result<()> {
-        self.delete(&format!("pats/{}", escaped(id)))
+    /// The tokens that stem from it end too, but for the one in use, unless `keep_minted`.
+    pub fn revoke_token(&self, id: &str, keep_minted: bool) -> Result<()> {
+        self.delete(&format!("pats/{}?keep_minted={keep_minted}", escaped(id)))
     }
 }

@@ -122,6 +122,7 @@ impl Remote for HttpRemote {
             ("known_head", digits(query.known_head)),
             ("limit", query.limit.map(|limit| limit.to_string())),
             ("after", query.after.as_deref().map(escaped)),
+            ("known_purge", query.known_purge.as_deref().map(escaped)),
         ];
         let given: Vec<_> = parameters
             .iter()
@@ -131,7 +132,7 @@ impl Remote for HttpRemote {
             // This is how Contexo's server answers a cursor that it has lost.
             Err(error) if error.status() == Some(500) && query.since.is_some() => Ok(PullReply {
                 reset: true,
-                ..self.pull(&PullQuery { limit: query.limit, ..PullQuery::default() })?
+                ..self.pull(&PullQuery { since: None, known_head: None, after: None, ..query.clone() })?
             }),
             reply => reply,
         }
@@ -148,8 +149,8 @@ impl Remote for HttpRemote {
         self.markdown(&self.page_route(&format!("versions/{}", sha.as_str()), path))
     }
 
-    fn purges(&self, known: Option<&str>) -> Result<Vec<Purge>> {
-        let route = self.route(&format!("purges?known={}", escaped(known.unwrap_or_default())));
+    fn purges(&self, known: &str) -> Result<Vec<Purge>> {
+        let route = self.route(&format!("purges?known={}", escaped(known)));
         match self.server.get::<Purges>(&route) {
             // The repo is yet to be created, or the server is Contexo's.
             Err(error) if error.status() == Some(404) => Ok(Vec::new()),

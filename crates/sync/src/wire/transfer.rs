@@ -1,5 +1,6 @@
 //! Push and pull.
 
+use ctx_pages::purge::Purge;
 use ctx_pages::{ContentHash, Sha, sha_or_blank};
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,9 @@ pub struct PushRequest {
     /// The client sends pages byte for byte and follows renames. Contexo's does neither.
     #[serde(default, skip_serializing_if = "is_false")]
     pub exact: bool,
+    /// The id of the latest purge that the client has taken, or empty. Contexo's client leaves it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_purge: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -69,6 +73,9 @@ pub struct PushReply {
     pub reset: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Every purge, oldest first, unless `known_purge` is the latest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub purges: Vec<Purge>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -131,6 +138,8 @@ pub struct PullQuery {
     pub limit: Option<usize>,
     /// The `next` of the previous reply.
     pub after: Option<String>,
+    /// As in a push.
+    pub known_purge: Option<String>,
 }
 
 /// Each page's current state, oldest change first.
@@ -150,6 +159,9 @@ pub struct PullReply {
     /// How many entries follow this reply's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remaining: Option<usize>,
+    /// Every purge, oldest first, unless `known_purge` is the latest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub purges: Vec<Purge>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ pub fn run(world: &mut World<InMemory>) -> Result<usize, String> {
         }
     })?;
     let remote: Box<dyn Remote> = world.host.connect(0, &world.chaos);
-    let purges = remote.purges(None).unwrap();
+    let purges = remote.purges("").unwrap();
     for (who, disk) in world.disks.iter().enumerate() {
         let kept = format!("{:?} {:?}", disk.borrow().files, disk.borrow().records);
         if purge::find(&purges, &kept).is_some() {

@@ -68,7 +68,7 @@ impl Remote for Link<'_> {
         self.exchange(|| self.remote.version(path, sha))
     }
 
-    fn purges(&self, known: Option<&str>) -> Result<Vec<Purge>, RemoteError> {
+    fn purges(&self, known: &str) -> Result<Vec<Purge>, RemoteError> {
         self.exchange(|| self.remote.purges(known))
     }
 }

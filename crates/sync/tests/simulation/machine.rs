@@ -97,6 +97,10 @@ impl Replica for Process<'_> {
         Ok(self.disk.borrow().records.get(path).cloned().unwrap_or_default())
     }
 
+    fn recorded_paths(&self) -> Result<Vec<PagePath>> {
+        Ok(self.disk.borrow().records.keys().cloned().collect())
+    }
+
     fn draft_marks(&self) -> Result<BTreeMap<PagePath, DraftMark>> {
         let records = &self.disk.borrow().records;
         Ok(records

@@ -71,6 +71,10 @@ impl Snapshot for Repo {
     fn namesake(&self, _: &PagePath) -> Result<Option<PagePath>, Infallible> {
         Ok(None)
     }
+
+    fn purged(&self) -> Result<Vec<Purge>, Infallible> {
+        Ok(self.purges.clone())
+    }
 }
 
 #[derive(Default)]
@@ -199,6 +203,9 @@ impl Remote for Connection<'_> {
             let batch = query.limit.unwrap_or(usize::MAX);
             let next = (entries.len() > batch).then(|| entries[batch - 1].0.clone());
             let mut reply = PullReply { new_head: repo.head().unwrap(), reset, next, ..PullReply::default() };
+            if purge::are_news(&repo.purges, query.known_purge.as_deref()) {
+                reply.purges = repo.purges.clone();
+            }
             for (_, path, at, stored) in entries.into_iter().take(batch) {
                 let sha = repo.commits[at].0;
                 match stored.text.clone() {
@@ -247,7 +254,7 @@ impl Remote for Connection<'_> {
         })
     }
 
-    fn purges(&self, _: Option<&str>) -> Result<Vec<Purge>, RemoteError> {
+    fn purges(&self, _: &str) -> Result<Vec<Purge>, RemoteError> {
         self.exchange(|repo| repo.purges.clone())
     }
 

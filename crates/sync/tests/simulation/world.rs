@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use ctx_pages::{PagePath, merge};
 use ctx_store::Viewer;
-use ctx_sync::{Arrival, Engine, PushOptions, PushReport, Remote, Result};
+use ctx_sync::{Arrival, Engine, PushOptions, PushReport, Result};
 
 use super::chaos::{Chaos, Event, Plant, Tally, words};
 use super::editing;
@@ -168,7 +168,7 @@ impl<H: Host> World<H> {
             let mut engine = self.engine(who)?;
             engine.aim_at(link);
             engine.accept_merges(viewer)?;
-            self.take_purges(who, &mut engine, link)?;
+            engine.ask_for_purges(link)?;
             let mut attempt = || {
                 let survey = engine.survey()?;
                 let paths: BTreeSet<_> =
@@ -213,18 +213,10 @@ impl<H: Host> World<H> {
     fn pull(&self, who: usize, has_rival: bool) -> Result<()> {
         self.chaos.tell(format!("{who} pulls"));
         let full = self.chaos.failure_rate.get() > 0 && self.chaos.below(10) == 0;
-        let report = self.online(who, has_rival, |link| {
-            let mut engine = self.engine(who)?;
-            self.take_purges(who, &mut engine, link)?;
-            engine.pull(link, full, &mut |_, _| {})
-        })?;
+        let report =
+            self.online(who, has_rival, |link| self.engine(who)?.pull(link, full, &mut |_, _| {}))?;
         report.arrivals.values().for_each(|arrival| self.count(arrival));
         Ok(())
-    }
-
-    fn take_purges(&self, who: usize, engine: &mut Engine<Process>, link: &Link) -> Result<()> {
-        let known = self.disks[who].borrow().records.keys().cloned().collect();
-        engine.take_purges(link.purges(None)?, known).map(drop)
     }
 
     fn count(&self, arrival: &Arrival) {

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::{add_contexo_user, contexo_token};
 use crate::support::team::BILLING;
-use crate::support::{Person, Run, Server, assert_has, read, write};
+use crate::support::{CTX, Person, Run, Server, assert_has, read, run, write};
 
 const PAGE: &str = "wiki/concepts/billing.md";
 const INVITE: &str = "ctxi_aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
@@ -191,4 +191,22 @@ fn files_that_cannot_be_pages_are_named_and_the_rest_is_taken() {
     let owner = veteran("owner", &server);
     assert_has(&owner.pull().ok(), "Pulled 1 page(s)");
     assert_eq!(owner.ctx(&["log"]).ok().lines().count(), 4);
+}
+
+#[test]
+fn a_later_import_brings_no_purged_secret() {
+    let (data, server) = (DataFolder::new(), Server::start());
+    data.commit("acmeshop", PAGE, BILLING);
+    data.import(&server, &[]).ok();
+    let owner = veteran("owner", &server);
+    run(owner.command(CTX).args(["purge", "--yes"]), b"plum-orchard").ok();
+    data.commit("acmeshop", "wiki/concepts/plum-orchard.md", "Text.\n");
+    data.commit("acmeshop", PAGE, "The key is plum-orchard.\n");
+    let folder = data.path.join("acmeshop");
+    data.host.git(&["-C", folder.to_str().unwrap(), "commit", "--amend", "--message=Add plum-orchard"]);
+
+    assert_has(&data.import(&server, &[]).stderr, "[PURGED].md in acme.shop: its name holds a purged secret");
+    assert!(!server.stores("orchard"));
+    owner.pull().ok();
+    assert_eq!(read(&owner.concept("billing")), "The key is [PURGED].\n");
 }
