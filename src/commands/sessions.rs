@@ -197,7 +197,7 @@ struct Shown<'a> {
     row: Row<'a>,
     digests: &'a [ReportedSession],
     turns: Vec<ShownTurn>,
-    /// What hooks gave the agent.
+    /// What ctx gave the agent unasked.
     injected: &'a [Given],
     injected_bytes: usize,
 }

@@ -25,6 +25,7 @@ CALLS = [
         "It cites src/invoice.py:1-2",
     ),
     ("ctx_why", {"path": "src/invoice.py", "line": 2}, "Round once."),
+    ("ctx_search", {"query": "rounded once"}, 'ctx_read(slug="rounding", type="concept")'),
     ("ctx_generate", {}, "no_distill"),
     ("ctx_migrate", {}, "Nothing to migrate"),
     ("ctx_read", {"slug": "rounding"}, "Round once."),
@@ -64,6 +65,7 @@ READS = [
     ("ctx://tags", "ctx://tags", "money"),
     ("ctx://wiki/{slug}", "ctx://wiki/rounding", "Round once."),
     ("ctx://raw/{slug}", f"ctx://raw/{SOURCE}", "Lines drifted."),
+    ("ctx://search?q={q}&type={type}&tag={tag}", "ctx://search?q=drifted&type=source&tag=", SOURCE),
 ]
 
 

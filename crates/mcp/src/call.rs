@@ -1,7 +1,7 @@
 //! What a tool or resource has to work with.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use ctx_project::distill::Caller;
 use ctx_project::drift::Drift;
 use ctx_project::ingest::Harness;
 use ctx_project::read::Shown;
+use ctx_project::recall::Reader;
 use ctx_project::{Environment, Project, Warm};
 use ctx_store::{HookLog, Layout, Viewer};
 
@@ -78,6 +79,16 @@ impl Call {
     fn key(&self, path: &PagePath) -> (PathBuf, PagePath) {
         (self.project.layout().root().to_owned(), path.clone())
     }
+}
+
+/// The text of the brief, recorded as given if the client has named its session.
+pub fn give_brief(project: &Project, folder: &Path, reader: Reader, viewer: &Viewer) -> Option<String> {
+    let brief = project.brief(folder, reader).ok().filter(|brief| !brief.text.is_empty())?;
+    if let Viewer::Session(id) = viewer {
+        // The agent is better off with a brief that is not on record than with none.
+        let _ = project.note_briefed(id, &brief);
+    }
+    Some(brief.text)
 }
 
 /// Whether the client is an agent that gets its brief from a hook.

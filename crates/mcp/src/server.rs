@@ -15,7 +15,7 @@ use rmcp::model::*;
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::call::{Call, Recollection, has_recall_hook};
+use crate::call::{Call, Recollection, give_brief, has_recall_hook};
 use crate::{prompts, quote, resources, tools};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(3);
@@ -88,7 +88,15 @@ impl Server {
         }
         let room = INSTRUCTIONS_BYTES - INSTRUCTIONS.len();
         let project = Project::new(layout, self.launch.environment.clone());
-        Some(project.brief(&folder, Reader::Starting(room)).ok()?.text)
+        give_brief(&project, &folder, Reader::Starting(room), &self.viewer(client, None))
+    }
+
+    /// `named` is the session that the request itself names.
+    fn viewer(&self, client: &str, named: Option<&str>) -> Viewer {
+        // Another agent started from inside Claude Code inherits its variable.
+        let is_other_agent = Harness::of_client(client).agent().is_some_and(|agent| agent != Agent::Claude);
+        let session = named.or(self.launch.claude_session.as_deref().filter(|_| !is_other_agent));
+        session.map_or_else(|| Viewer::Process(self.process_id.clone()), |id| Viewer::Session(id.to_owned()))
     }
 
     async fn layout(&self, context: &RequestContext<RoleServer>) -> Option<Layout> {
@@ -124,14 +132,7 @@ impl Server {
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
         let codex_session =
             context.meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str());
-        // Another agent started from inside Claude Code inherits its variable.
-        let is_other_agent = Harness::of_client(&client).agent().is_some_and(|agent| agent != Agent::Claude);
-        let session = codex_session.map(str::to_owned).or(self
-            .launch
-            .claude_session
-            .clone()
-            .filter(|_| !is_other_agent));
-        let viewer = session.map_or_else(|| Viewer::Process(self.process_id.clone()), Viewer::Session);
+        let viewer = self.viewer(&client, codex_session);
         let (environment, recollection) = (self.launch.environment.clone(), self.recollection.clone());
         let call = move || {
             work(&Call {

@@ -54,9 +54,9 @@ pub fn read(call: &Call, session: &Session, offset: usize) -> Result<String> {
         ("turns", session.turn_count().to_string()),
     ];
     let mut reply = quote::block("ctx-data", &attributes, &parts.join("\n\n"));
-    reply.extend(next.map(|turn| {
-        format!("\nRead on with ctx_read(slug=\"{}\", offset={turn}).", quote::inline(&session.id))
-    }));
+    reply.extend(
+        next.map(|turn| format!("\nRead on with {}.", quote::read_call(&session.id, None, Some(turn)))),
+    );
     Ok(reply)
 }
 

@@ -19,9 +19,9 @@ use crate::{Error, Project, Result};
 
 /// A hook has time to look at this many files, and to read that many.
 const MOST_FILES_IN_A_HURRY: usize = 1_500;
-const MOST_CHANGES_IN_A_HURRY: usize = 100;
-/// Enough for another process's commit of a small change.
-const HURRIED_PATIENCE: Duration = Duration::from_millis(20);
+const MOST_CHANGES_IN_A_HURRY: usize = 500;
+/// Enough for the refresh that a session's start set off, which its first prompt may follow at once.
+const HURRIED_PATIENCE: Duration = Duration::from_millis(250);
 const TITLE_BYTES: usize = 200;
 
 /// A page without its body. Secrets in the file are redacted here.

@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
 use ctx_store::index::Stamp;
 use ctx_store::{FileStamp, PageFiles, SyncState};
@@ -49,9 +48,7 @@ impl Project {
     pub(crate) fn sync_state(&self) -> Result<Arc<SyncState>> {
         let load = || Ok(Arc::new(SyncState::load(&self.layout)?));
         let Some(warm) = &self.warm else { return load() };
-        let (now, metadata) = (SystemTime::now(), SyncState::path(&self.layout).metadata().ok());
-        let file =
-            metadata.map(|metadata| FileStamp::of(&metadata, now, || ())).filter(|file| file.is_settled);
+        let file = FileStamp::at(&SyncState::path(&self.layout)).filter(|file| file.is_settled);
         let Some(FileStamp { stamp, .. }) = file else { return load() };
         match &mut *lock(&warm.state) {
             Some((known, state)) if *known == stamp => Ok(state.clone()),

@@ -5,7 +5,7 @@ use std::fs;
 use ctx_agents::transcript::strip_injected;
 use serde_json::json;
 
-use super::{Hooks, brief, page, refresh};
+use super::{Hooks, age_the_scan, brief, fill_with_sessions, page, refresh};
 use crate::reports::{assert_in_order, handoff, import_sessions, with};
 use crate::sessions::{initialized, is_kept, lay_out, shown};
 use crate::support::{Chat, Mcp, Person, Team, assert_has, assert_lacks, made_up_secret, write};
@@ -63,9 +63,58 @@ fn it_reads_the_store_of_an_agent_whose_hook_gets_no_words() {
     let person = initialized();
     refresh(&person);
     lay_out(&person, "copilot");
-    assert_eq!(brief(&person), "");
     Hooks::new(&person, "copilot", "6c03163f-6202-4153-8f1a-d35a5f4aec1c").turn("", "");
     assert_has(&brief(&person), "Copilot CLI session");
+}
+
+#[test]
+fn it_looks_for_turns_that_no_hook_announces() {
+    let person = initialized();
+    let is_seen = |id: &str| {
+        Chat::new(&person, id).turn("Plan the launch");
+        brief(&person).contains(&format!("session {id}"))
+    };
+    assert_eq!(brief(&person), "");
+    assert!(is_seen("first") && is_seen("second"), "a small store is always scanned");
+
+    fill_with_sessions(&person);
+    refresh(&person);
+    age_the_scan(&person);
+    assert!(is_seen("third"), "this agent's hooks have never run");
+
+    Chat::new(&person, "hooked").hooked_turn("Tidy up");
+    age_the_scan(&person);
+    assert!(!is_seen("fourth"), "hooks that run spare the scan");
+    Hooks::new(&person, "copilot", "wordless").turn("", "");
+    assert_has(&brief(&person), "session fourth");
+}
+
+#[test]
+fn it_sees_an_edit_that_keeps_a_pages_size_and_time() {
+    let person = initialized();
+    let file = person.concept("rounding");
+    write(&file, "---\nprivate: false\n---\nHalf to even.\n");
+    refresh(&person);
+    let time = file.metadata().unwrap().modified().unwrap();
+    write(&file, "---\nprivate: true \n---\nHalf to even.\n");
+    fs::File::options().write(true).open(&file).unwrap().set_modified(time).unwrap();
+    assert_eq!(brief(&person), "");
+}
+
+#[test]
+fn a_brief_from_the_server_is_on_the_sessions_record() {
+    let person = Person::with_store("dev");
+    Chat::new(&person, "earlier").turn("Plan the launch");
+    refresh(&person);
+    let mut mcp = Mcp::in_session(&person, "reader");
+    let context: serde_json::Value = serde_json::from_str(&mcp.call("get_context", json!({}))).unwrap();
+    Chat::new(&person, "reader").turn("Go on");
+    let injected = || person.ctx(&["sessions", "show", "reader", "--json"]).json()["injected"].clone();
+    assert_has(injected()[0]["text"].as_str().unwrap(), "Plan the launch");
+    assert_eq!(injected()[1]["text"], context["brief"]);
+
+    person.ctx(&["sessions", "rm", "earlier"]).ok();
+    assert_lacks(&injected().to_string(), "Plan the launch");
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::fs;
 use ctx_agents::transcript::strip_injected;
 use serde_json::{Value, json};
 
-use super::{Hooks, page, refresh};
+use super::{Hooks, fill_with_sessions, page, refresh};
 use crate::reports::{assert_in_order, with};
+use crate::search::data_file;
 use crate::sessions::initialized;
 use crate::support::{CTX, Chat, Mcp, Person, assert_has, read, run, write};
 use crate::wiring::script;
@@ -64,6 +65,14 @@ fn the_brief_comes_again_after_compaction_and_not_on_resuming() {
 }
 
 #[test]
+fn a_compaction_just_after_the_start_is_not_taken_for_a_second_copy_of_the_hook() {
+    let person = with_a_page();
+    let hooks = Hooks::new(&person, "codex", "s");
+    assert_has(&hooks.start(), "Half to even.");
+    assert_has(&hooks.told("SessionStart", json!({"source": "compact"})), "Half to even.");
+}
+
+#[test]
 fn it_never_fails_and_says_nothing_where_it_should_not() {
     let person = with_a_page();
     let hooks = Hooks::new(&person, "claude", "../../s");
@@ -107,7 +116,11 @@ fn a_prompt_that_plainly_matches_gets_a_pointer_once() {
     let text = hooks.prompt(&format!("I get {ERROR}"));
     assert_in_order(
         &text,
-        &["ctx_read(slug=\"checksums\")", "Convert before summing.", "ctx_read(slug=\"earlier\", offset=1)"],
+        &[
+            "ctx_read(slug=\"checksums\", type=\"concept\")",
+            "Convert before summing.",
+            "ctx_read(slug=\"earlier\", offset=1)",
+        ],
     );
     assert_eq!((strip_injected(&text).trim(), &*hooks.prompt(ERROR)), ("", ""));
 
@@ -139,6 +152,33 @@ fn only_a_plain_match_gets_a_pointer_even_in_a_small_store() {
     for (number, (prompt, slug)) in cases.into_iter().enumerate() {
         let text = Hooks::new(&person, "claude", &format!("s{number}")).prompt(prompt);
         assert_eq!(text.split('"').nth(1).unwrap_or_default(), slug, "{prompt}");
+    }
+}
+
+#[test]
+fn a_pointer_gives_the_outcome_of_a_turn_that_has_only_just_ended_whatever_the_state_of_the_index() {
+    const ERROR: &str = "LedgerMismatchError: settlement batch checksum differs after currency conversion";
+    let person = initialized();
+    fill_with_sessions(&person);
+    refresh(&person);
+    let earlier = Chat::new(&person, "earlier");
+    (0..150).for_each(|step| earlier.turn(&format!("Step {step}")));
+    earlier.hooked_prompt(ERROR);
+    earlier.hooked_reply("Convert before summing.");
+
+    let index = data_file(&person, "index.db");
+    let garble = || {
+        let index = rusqlite::Connection::open(&index).unwrap();
+        index.execute("UPDATE blocks SET terms = zeroblob(length(terms))", []).unwrap();
+    };
+    let changes: [&dyn Fn(); 3] = [&|| (), &|| fs::remove_file(&index).unwrap(), &garble];
+    for (number, change) in changes.iter().enumerate() {
+        change();
+        let text = Hooks::new(&person, "claude", &format!("asker-{number}")).prompt(ERROR);
+        assert_in_order(
+            &text,
+            &["offset=151", "Match: LedgerMismatchError", "Outcome: Convert before summing."],
+        );
     }
 }
 

@@ -5,12 +5,15 @@ mod continuing;
 mod hooks;
 mod refresh;
 
+use std::fs::File;
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use crate::reports::with;
-use crate::support::{CTX, Person, run};
+use crate::search::data_file;
+use crate::support::{CTX, Chat, Person, run};
 
 /// One session of an agent, as its hooks see it.
 struct Hooks<'a> {
@@ -96,6 +99,17 @@ fn brief(person: &Person) -> String {
 /// Makes every part of the brief ready, as the end of a session's start does.
 fn refresh(person: &Person) {
     person.ctx(&["recall", "refresh"]).ok();
+}
+
+/// With this many sessions, hooks rely on the last scan.
+fn fill_with_sessions(person: &Person) {
+    (0..8).for_each(|number| Chat::new(person, &format!("filler-{number}")).turn("Tidy up"));
+}
+
+/// Makes the last scan a minute old.
+fn age_the_scan(person: &Person) {
+    let note = File::options().write(true).open(data_file(person, "recall/scanned")).unwrap();
+    note.set_modified(SystemTime::now() - Duration::from_mins(1)).unwrap();
 }
 
 fn page(summary: &str) -> String {

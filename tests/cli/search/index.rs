@@ -1,17 +1,11 @@
 //! The index is a cache: fresh, shared, and rebuilt when it has to be.
 
 use std::fs;
-use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{found, hits, initialized};
+use super::{data_file, found, hits, initialized};
 use crate::support::{CTX, Chat, Mcp, Person, assert_has, assert_lacks, is_anywhere_in, run, write};
-
-fn data_file(person: &Person, name: &str) -> PathBuf {
-    let projects = fs::read_dir(person.home.join(".local/share/ctx-memory/projects")).unwrap();
-    projects.last().unwrap().unwrap().path().join(name)
-}
 
 fn with_a_page_and_a_session() -> Person {
     let person = initialized();
@@ -145,6 +139,7 @@ fn search_answers_where_nothing_can_be_written() {
     let answer = sandboxed(&["search", "heron"]);
     ["4 of 4", "newer", "newest"].iter().for_each(|expected| assert_has(&answer, expected));
     assert_has(&sandboxed(&["sessions", "show", "newest"]), "grey heron");
+    assert_has(&sandboxed(&["brief"]), "grey heron");
     assert!(before == ["index.db", "memory.db"].map(|name| fs::read(data_file(&person, name)).unwrap()));
 
     // With no memory to say what was removed or paused, no transcript may be read.

@@ -8,6 +8,11 @@ use serde_json::Value;
 
 use crate::support::Person;
 
+pub fn data_file(person: &Person, name: &str) -> std::path::PathBuf {
+    let projects = std::fs::read_dir(person.home.join(".local/share/ctx-memory/projects")).unwrap();
+    projects.last().unwrap().unwrap().path().join(name)
+}
+
 fn initialized() -> Person {
     let person = Person::new("dev");
     person.ctx(&["init", "--no-hooks", "--no-mcp"]).ok();

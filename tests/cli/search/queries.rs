@@ -113,6 +113,12 @@ fn filters_are_the_same_through_every_door() {
             assert_eq!(is_listed, expected.contains(&id), "{filter}={value}: {answer}");
         }
     }
+    for (filter, listed, other) in
+        [("q=&type=&tag=api", "limits", "gateway"), ("type=entity", "gateway", "limits")]
+    {
+        let answer = mcp.resource(&format!("ctx://search?{filter}"));
+        assert!(answer.contains(listed) && !answer.contains(other), "{filter}: {answer}");
+    }
     assert_has(&mcp.resource("ctx://search?q=refills&type=&tag="), "limits");
     assert_has(
         &mcp.refused("ctx_search", serde_json::json!({"query": "x", "type": "note"})),

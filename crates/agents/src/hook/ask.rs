@@ -28,8 +28,10 @@ pub struct Ask {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Cue {
-    /// The context is new, or has just been compacted.
+    /// The context is new.
     Start,
+    /// The context has just been compacted.
+    Compacted,
     /// A session goes on with the context that it had.
     Resume,
     /// The context is being compacted, and the agent takes no text until later.
@@ -114,6 +116,7 @@ impl Ask {
         let folders: Vec<_> = folders.map(|folder| native_path(&folder)).collect();
         let cue = match name {
             Name::SessionStart if payload.source.as_deref() == Some("resume") => Cue::Resume,
+            Name::SessionStart if payload.source.as_deref() == Some("compact") => Cue::Compacted,
             Name::SessionStart => Cue::Start,
             Name::PreCompact => Cue::Compaction,
             Name::UserPromptSubmit => Cue::prompt(Opener::of(&typed(agent, payload.prompt?))),
@@ -144,7 +147,7 @@ impl Ask {
         let event = match (self.agent, &self.cue) {
             (Agent::Gemini, Cue::Prompt(_)) => "BeforeAgent",
             (Agent::Gemini, Cue::AfterTool { .. }) => "AfterTool",
-            (_, Cue::Start | Cue::Resume | Cue::Compaction) => "SessionStart",
+            (_, Cue::Start | Cue::Compacted | Cue::Resume | Cue::Compaction) => "SessionStart",
             (_, Cue::Prompt(_)) => "UserPromptSubmit",
             (_, Cue::BeforeEdit(_)) => "PreToolUse",
             (_, Cue::AfterTool { .. }) => "PostToolUse",
@@ -186,7 +189,7 @@ mod tests {
         let prompt = || Some(Cue::Prompt(Some("p".to_owned())));
         let ran = || Some(Cue::AfterTool { command: Some("ls".to_owned()) });
         let cases = [
-            (Claude, r#"{"hook_event_name":"SessionStart","source":"compact"}"#, Some(Cue::Start)),
+            (Claude, r#"{"hook_event_name":"SessionStart","source":"compact"}"#, Some(Cue::Compacted)),
             (Codex, r#"{"hook_event_name":"SessionStart","source":"resume"}"#, Some(Cue::Resume)),
             (
                 Claude,

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use ctx_pages::text::{clip, one_line};
-use ctx_project::search::{self, DEFAULT_LIMIT, Found, Hit};
+use ctx_project::read::Filter;
+use ctx_project::search::{self, DEFAULT_LIMIT, Hit, Scope};
 use ctx_store::Viewer;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool, given};
 use crate::call::Call;
-use crate::quote;
+use crate::{quote, reading};
 
 /// So many always fit in a reply.
 const MOST_HITS: usize = 30;
@@ -59,6 +60,9 @@ impl Search {
                 Viewer::Process(_) => None,
             },
         };
+        if let Some(filter) = listing_asked_for(&search) {
+            return reading::index(call, &filter, 0);
+        }
         let results = call.project.search(&search)?;
         let mut parts = vec![search.no_match().to_owned()];
         if !results.hits.is_empty() {
@@ -85,16 +89,25 @@ impl Tool for Search {
     }
 }
 
+/// With no words, as in `ctx://search?tag=billing`, a page's type or tag asks for the pages that have it.
+fn listing_asked_for(search: &search::Search) -> Option<Filter> {
+    let tag = given(search.tag.clone());
+    let kind = match search.scope {
+        Some(Scope::Pages(kind)) => kind,
+        None if tag.is_some() => None,
+        _ => return None,
+    };
+    let has_no_more =
+        search.query.trim().is_empty() && given(search.agent.clone()).is_none() && search.since.is_none();
+    has_no_more.then_some(Filter { tag, kind })
+}
+
 fn entry(hit: &Hit, rank: usize, search: &search::Search) -> String {
     let own = if search.asker.as_ref() == Some(&hit.id) { ", this session" } else { "" };
     let mut lines =
         vec![format!("{rank}. {}: {}{own}", one_line(&hit.id), clip(&one_line(&hit.origin()), 240))];
     lines.extend(hit.distinct_title().map(|title| format!("About: {}", clip(&one_line(title), 160))));
     lines.push(format!("Match: {}", hit.snippet));
-    lines.push(match &hit.found {
-        Found::Page { kind, .. } => format!("ctx_read(slug={:?}, type=\"{kind}\")", hit.id),
-        Found::Session { turn: Some(turn), .. } => format!("ctx_read(slug={:?}, offset={turn})", hit.id),
-        Found::Session { .. } => format!("ctx_read(slug={:?})", hit.id),
-    });
+    lines.push(hit.read_call());
     lines.join("\n   ")
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool};
-use crate::call::{Call, has_recall_hook};
+use crate::call::{Call, give_brief, has_recall_hook};
 use crate::quote;
 
 #[derive(Deserialize, JsonSchema)]
@@ -29,8 +29,8 @@ impl Tool for GetContext {
 
 pub fn json(call: &Call, scope: Scope) -> String {
     let is_wanted = scope == Scope::Full && !has_recall_hook(call.project.layout(), &call.client);
-    let brief = is_wanted.then(|| call.project.brief(&call.folder, Reader::Patient));
-    let brief = brief.and_then(Result::ok).map(|brief| brief.text).filter(|text| !text.is_empty());
+    let brief =
+        is_wanted.then(|| give_brief(&call.project, &call.folder, Reader::Patient, &call.viewer)).flatten();
     let budget =
         Budget { bytes: quote::QUOTED_BYTES - brief.as_deref().map_or(0, quote::size), measure: quote::size };
     let mut snapshot = call.project.snapshot(&call.folder, scope, budget);

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use ctx_anchors::{Finding, Verdict};
 use ctx_pages::PageType;
 use ctx_store::Checkout;
+use ctx_store::FileStamp;
 use ctx_store::index::Stamp;
-use ctx_store::recall::FileStamp;
 
 use super::entry::Judged;
 use crate::Project;
@@ -51,8 +51,8 @@ impl State<'_> {
 
 /// Stands for the state of a file or its absence, unless it could change unnoticed.
 fn settled(file: &std::path::Path, since: SystemTime) -> Option<u64> {
-    let stamp = FileStamp::of(file);
-    (!stamp.is_some_and(|stamp| stamp.is_unsettled(since))).then(|| digest(stamp))
+    let stamp = FileStamp::at(file);
+    (!stamp.is_some_and(|stamp| stamp.may_hide_change(since))).then(|| digest(stamp))
 }
 
 /// Changes whenever ctx, or an editor that replaces files, writes or removes a page.
@@ -69,7 +69,7 @@ fn head(checkout: &Checkout) -> u64 {
     let tables = [&own, common].map(|folder| folder.join("reftable/tables.list"));
     let texts: Vec<_> =
         branch.into_iter().chain(tables).chain([own.join("HEAD")]).map(|file| fs::read(file).ok()).collect();
-    digest((texts, ["packed-refs", "shallow"].map(|name| FileStamp::of(&common.join(name)))))
+    digest((texts, ["packed-refs", "shallow"].map(|name| FileStamp::at(&common.join(name)))))
 }
 
 pub(super) fn digest(value: impl Hash) -> u64 {

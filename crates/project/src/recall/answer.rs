@@ -90,7 +90,7 @@ impl Project {
             // With no record nothing can be said just once, but a start comes only once anyway.
             Err(problem) => {
                 answer.problems.push(problem);
-                offers.into_iter().filter(|_| ask.cue == Cue::Start).collect()
+                offers.into_iter().filter(|_| matches!(ask.cue, Cue::Start | Cue::Compacted)).collect()
             }
         };
         answer.text = given
@@ -113,10 +113,7 @@ impl Project {
         if self.is_removed(session) {
             return Ok(Vec::new());
         }
-        let is_wanted = |offer: &&Given| {
-            !is_repeat(ask, offer, &log.earlier)
-                && !offer.sessions.iter().any(|id| self.is_removed(&SessionId::new(id)))
-        };
+        let is_wanted = |offer: &&Given| !is_repeat(ask, offer, &log.earlier) && !self.quotes_removed(offer);
         let is_held = |offer: &Given| !ask.takes_text() && offer.bytes > 0;
         let stamped = |offer: &Given| Given {
             subagent: ask.subagent.clone(),
@@ -130,22 +127,17 @@ impl Project {
     }
 
     fn given_brief(&self, ask: &Ask, folder: &Path, session: &SessionId) -> Result<Given> {
-        let brief = self.brief(folder, Reader::Session(session))?;
-        Ok(Given {
-            sessions: brief.quoted_sessions(),
-            pages: brief
-                .changed_by_teammates
-                .iter()
-                .chain(&brief.pages)
-                .map(|card| card.path.to_string())
-                .collect(),
-            offset: ask.transcript.as_ref().and_then(|path| Some(fs::metadata(path).ok()?.len())),
-            ..Given::new(Kind::Brief, brief.text)
-        })
+        let offset = ask.transcript.as_ref().and_then(|path| Some(fs::metadata(path).ok()?.len()));
+        let follows_compaction = ask.cue == Cue::Compacted;
+        Ok(Given { offset, follows_compaction, ..self.brief(folder, Reader::Session(session))?.as_given() })
     }
 
-    fn is_removed(&self, session: &SessionId) -> bool {
+    pub(super) fn is_removed(&self, session: &SessionId) -> bool {
         Buffers::new(&self.layout).fence(session).is_ok_and(|fence| fence == Some(Fence::Removed))
+    }
+
+    pub(super) fn quotes_removed(&self, given: &Given) -> bool {
+        given.sessions.iter().any(|id| self.is_removed(&SessionId::new(id)))
     }
 }
 
@@ -161,7 +153,7 @@ fn last_briefing(earlier: &[Given]) -> Option<&Given> {
 fn is_brief_due(ask: &Ask, earlier: &[Given]) -> bool {
     match (&ask.cue, last_briefing(earlier)) {
         _ if ask.subagent.is_some() || !ask.takes_text() => false,
-        (Cue::Start | Cue::Resume, _) => true,
+        (Cue::Start | Cue::Compacted | Cue::Resume, _) => true,
         (_, Some(last)) if last.kind == Kind::Compaction => true,
         (Cue::Prompt(_), None) => ask.agent.is_briefed_on_prompt(),
         (Cue::Prompt(_), Some(last)) => ask
@@ -185,6 +177,7 @@ fn is_repeat(ask: &Ask, offer: &Given, earlier: &[Given]) -> bool {
     match offer.kind {
         Kind::Brief => last_briefing(earlier).is_some_and(|last| {
             let may_echo = !Profile::of(ask.agent).hooks.merges_equal_commands
+                && offer.follows_compaction == last.follows_compaction
                 && offer.at.duration_since(last.at) < ECHO;
             last.kind == Kind::Brief && last.text == offer.text && (ask.cue == Cue::Resume || may_echo)
         }),

@@ -1,13 +1,13 @@
 //! Chooses what a session is told as it starts.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use ctx_agents::Agent;
-use ctx_agents::sessions::AIDER_HISTORY;
 use ctx_pages::PagePath;
+use ctx_store::Memory;
 use ctx_store::buffers::SessionId;
-use ctx_store::recall::{Chore, FileStamp, RecallFiles, Shelf, Trail, Visit};
+use ctx_store::recall::{Given, Kind, Shelf, Trail};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -26,10 +26,6 @@ const CHANGES: usize = 5;
 const PAGES: usize = 6;
 /// With no session to measure from, a teammate's change is news for this long.
 const NEWS_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
-/// A person who asks for the brief starts no refresh, so they get a scan unless one is this recent.
-const SCAN_LASTS: Duration = Duration::from_secs(10);
-/// Copilot writes a turn after its hooks have run.
-const WRITING_LAG: Duration = Duration::from_secs(1);
 
 /// Whom a brief is for.
 #[derive(Clone, Copy)]
@@ -58,10 +54,15 @@ pub struct Brief {
 }
 
 impl Brief {
-    /// The ids of the sessions that it quotes.
-    pub(super) fn quoted_sessions(&self) -> Vec<String> {
+    /// Its record, which names what it quotes so that erasing those erases this.
+    pub(super) fn as_given(&self) -> Given {
         let reported = self.thread.iter().flat_map(|thread| &thread.sessions);
-        reported.chain(self.sessions.iter().map(|recap| &recap.id)).cloned().collect()
+        let pages = self.changed_by_teammates.iter().chain(&self.pages);
+        Given {
+            sessions: reported.chain(self.sessions.iter().map(|recap| &recap.id)).cloned().collect(),
+            pages: pages.map(|card| card.path.to_string()).collect(),
+            ..Given::new(Kind::Brief, self.text.clone())
+        }
     }
 
     fn focus(&self) -> Focus {
@@ -124,8 +125,17 @@ impl Project {
         let mut visits =
             brief.note(Trail::new(&self.layout).visits().map(Some).map_err(Into::into)).unwrap_or_default();
         visits.retain(|visit| Some(&visit.session) != own);
-        if self.needs_scan(&files, reader, &visits) {
+        let mut recaps = files.shelved(Shelf::Sessions);
+        // The other agents' hooks hear the words of a turn.
+        let unbuffered =
+            visits.iter().filter(|visit| matches!(visit.agent, Agent::Copilot | Agent::OpenClaw));
+        if !matches!(reader, Reader::Starting(_))
+            && self.needs_scan(&files, recaps.as_ref(), unbuffered, own.is_some())
+        {
             brief.note(self.before(Deadline::after(patience.map(|all| all / 2)), Project::scan_for_recall));
+            // What a scan finds in a sandbox never reaches the shelf.
+            let is_borrowed = own.is_none() && self.readable_memory().is_ok_and(Memory::is_borrowed);
+            recaps = files.shelved(Shelf::Sessions).filter(|_| !is_borrowed);
         }
         let reported = files
             .shelved(Shelf::Reports)
@@ -133,7 +143,7 @@ impl Project {
         let Reported { thread, loose } = reported.unwrap_or_default();
         brief.thread = thread;
 
-        let mut sessions = self.scanned_sessions(&files, &mut brief, deadline);
+        let mut sessions = self.scanned_sessions(recaps, &mut brief, deadline);
         sessions = self.with_visits(sessions, &visits, brief.branch.as_deref(), SESSIONS + 1);
         if let Some(loose) = loose.filter(|loose| sessions.iter().all(|recap| recap.id != loose.id)) {
             sessions.insert(sessions.partition_point(|recap| recap.last_active > loose.last_active), loose);
@@ -152,28 +162,17 @@ impl Project {
         Ok(brief)
     }
 
-    /// Whether a session may have ended that only an agent's own store shows.
-    fn needs_scan(&self, files: &RecallFiles, reader: Reader, visits: &[Visit]) -> bool {
-        let scanned = files.last_begun(Chore::Scan).unwrap_or(SystemTime::UNIX_EPOCH);
-        let unbuffered =
-            visits.iter().filter(|visit| matches!(visit.agent, Agent::Copilot | Agent::OpenClaw));
-        let aider = FileStamp::of(&self.layout.root().join(AIDER_HISTORY)).map(|stamp| stamp.modified);
-        let has_ended = unbuffered
-            .filter_map(|visit| visit.at.try_into().ok())
-            .chain(aider)
-            .any(|end: SystemTime| end + WRITING_LAG > scanned);
-        match reader {
-            Reader::Patient => has_ended || !scanned.elapsed().is_ok_and(|age| age < SCAN_LASTS),
-            Reader::Session(_) => has_ended,
-            Reader::Starting(_) => false,
-        }
+    /// Records a brief that reached `session` through MCP, where no hook saw it.
+    pub fn note_briefed(&self, session: &str, brief: &Brief) -> Result<()> {
+        let (session, given) = (SessionId::new(session), brief.as_given());
+        let log = self.recall_files()?.given_log(&session)?;
+        let is_wanted = given.bytes > 0 && !self.is_removed(&session) && !self.quotes_removed(&given);
+        Ok(log.add(is_wanted.then_some(given).as_slice())?)
     }
 
-    fn scanned_sessions(&self, files: &RecallFiles, brief: &mut Brief, deadline: Deadline) -> Vec<Recap> {
-        let shelved = files
-            .shelved(Shelf::Sessions)
-            .or_else(|| brief.note(self.before(deadline, Project::make_recaps)));
-        let Recaps { mut sessions, other_branches } = shelved.unwrap_or_default();
+    fn scanned_sessions(&self, shelved: Option<Recaps>, brief: &mut Brief, deadline: Deadline) -> Vec<Recap> {
+        let recaps = shelved.or_else(|| brief.note(self.before(deadline, Project::make_recaps)));
+        let Recaps { mut sessions, other_branches, .. } = recaps.unwrap_or_default();
         if let Some(branch) = brief.branch.clone().filter(|branch| other_branches.contains(branch)) {
             sessions.retain(|recap| recap.branch.as_ref() != Some(&branch));
             let own = brief.note(self.before(deadline, move |project| project.recaps(Some(&branch))));

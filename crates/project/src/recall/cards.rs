@@ -8,8 +8,8 @@ use std::time::SystemTime;
 
 use ctx_pages::text::clip;
 use ctx_pages::{ContentHash, Meta, PagePath, PageType};
-use ctx_store::recall::{FileStamp, Shelf};
-use ctx_store::{Stamp, SyncState};
+use ctx_store::recall::Shelf;
+use ctx_store::{FileStamp, Stamp, SyncState};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,7 @@ pub struct Candidate {
 impl Candidate {
     /// Editing a file in place leaves its folder's stamp as it was.
     pub fn is_current(&self) -> bool {
-        FileStamp::of(&self.file) == self.stamp
+        FileStamp::at(&self.file) == self.stamp
     }
 
     /// When this version reached this machine.
@@ -122,7 +122,8 @@ impl Project {
             self.attribute(&mut all)?;
 
             let folders = PageType::ALL.map(|kind| self.layout.store().join(kind.folder()));
-            let unsettled = all.iter().filter(|it| it.stamp.is_some_and(|stamp| stamp.is_unsettled(started)));
+            let unsettled =
+                all.iter().filter(|it| it.stamp.is_some_and(|stamp| stamp.may_hide_change(started)));
             let files = unsettled.map(|it| it.file.clone()).chain([SyncState::path(&self.layout)]);
             let sources = files.chain(folders).collect();
             Ok((Cards { candidates: all, total }, sources))
@@ -151,7 +152,7 @@ impl Project {
                 updated: page.time.min(Timestamp::now()),
                 caveat: None,
             };
-            Candidate { card, keywords, stamp: FileStamp::of(&file), file, hash: page.hash }
+            Candidate { card, keywords, stamp: FileStamp::at(&file), file, hash: page.hash }
         };
         Ok(self.catalog()?.into_iter().filter(|page| is_wanted(&page.meta)).map(candidate).collect())
     }

@@ -7,6 +7,7 @@ mod answer;
 mod brief;
 mod cards;
 mod fit;
+mod freshness;
 mod handoff;
 mod open_work;
 mod pointers;
@@ -21,6 +22,7 @@ use std::time::{Duration, Instant};
 
 pub use answer::Answer;
 pub use brief::{BRIEF_BYTES, Brief, Reader};
+use ctx_store::Memory;
 use ctx_store::buffers::SessionId;
 use ctx_store::recall::RecallFiles;
 pub use ctx_store::recall::{Given, Kind};
@@ -40,7 +42,7 @@ impl Deadline {
 }
 
 impl Project {
-    /// The texts that hooks gave the session with this id, oldest first.
+    /// The texts that ctx gave the session with this id, oldest first.
     pub fn given(&self, session: &str) -> Result<Vec<Given>> {
         let mut given = self.readable_memory()?.recall_files().given(&SessionId::new(session))?;
         given.retain(|given| given.bytes > 0 && !given.is_held);
@@ -48,7 +50,11 @@ impl Project {
     }
 
     fn recall_files(&self) -> Result<RecallFiles> {
-        Ok(RecallFiles::open(&self.layout, &self.environment.user)?)
+        // Setting them up takes a write, which an agent's sandbox refuses.
+        RecallFiles::open(&self.layout, &self.environment.user).or_else(|refusal| {
+            let borrowed = self.readable_memory().ok().filter(|memory| memory.is_borrowed());
+            borrowed.map(Memory::recall_files).ok_or(refusal.into())
+        })
     }
 
     /// What `work` gives, or `None` if it is late. It then goes on for as long as the process lives.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use ctx_agents::Agent;
 use ctx_pages::text::clip;
 use ctx_store::buffers::{Buffers, SessionId};
 use ctx_store::recall::{Shelf, Visit};
@@ -51,6 +52,10 @@ pub struct Recaps {
     pub sessions: Vec<Recap>,
     /// The branches whose latest sessions found no room.
     pub other_branches: BTreeSet<String>,
+    /// Whose sessions these are.
+    pub agents: BTreeSet<Agent>,
+    /// How many sessions they were chosen from.
+    pub considered: usize,
 }
 
 /// Whether a session on `branch` concerns a reader who is on `here`. Some agents do not record theirs.
@@ -78,12 +83,14 @@ impl Project {
         let recent = self
             .readable_memory()?
             .read_parsed(|store| store.active_since(Timestamp::MIN, SESSIONS_CONSIDERED))?;
-        let (mut recaps, mut counts) = (Recaps::default(), HashMap::new());
+        let (mut recaps, mut counts) =
+            (Recaps { considered: recent.len(), ..Recaps::default() }, HashMap::new());
         for session in recent.iter().filter(|session| only.is_none() || session.branch.as_deref() == only) {
             let count: &mut usize = counts.entry(&session.branch).or_default();
             *count += 1;
             match *count <= SESSIONS_A_BRANCH {
                 true if recaps.sessions.len() < SESSIONS_SHELVED => {
+                    recaps.agents.insert(session.agent);
                     recaps.sessions.push(self.recap(session)?)
                 }
                 true => recaps.other_branches.extend(session.branch.clone()),

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use ctx_store::FileStamp;
 use ctx_store::buffers::SessionId;
-use ctx_store::recall::{Chore, FileStamp};
+use ctx_store::recall::Chore;
 
-use crate::sessions::Reread;
 use crate::{Error, Project, Result};
 
 /// Enough for a fetch over ssh, and less than a push or a pull will wait for its turn.
@@ -65,12 +65,6 @@ impl Project {
         ];
         let wanted = steps.iter().take_while(|_| self.layout.store().is_dir() && !self.layout.is_paused());
         Ok(wanted.filter_map(|step| step().err()).collect())
-    }
-
-    pub(super) fn scan_for_recall(&self) -> Result<()> {
-        let started = SystemTime::now();
-        self.scan_sessions(Reread::Changed)?;
-        Ok(self.recall_files()?.note_begun(Chore::Scan, started)?)
     }
 
     /// Takes the team's changes to pages that have none here. Returns whether there is a remote.

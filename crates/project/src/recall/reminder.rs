@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use ctx_store::Checkout;
-use ctx_store::recall::FileStamp;
+use ctx_store::{Checkout, FileStamp};
 use jiff::Timestamp;
 
 use super::words;
@@ -31,7 +30,7 @@ impl Project {
     pub(super) fn reminder(&self, folder: &Path, start: Timestamp) -> Result<Option<String>> {
         let Some(checkout) = Checkout::around(folder) else { return Ok(None) };
         // Each commit writes this file, so most calls end here.
-        let last_commit = FileStamp::of(&checkout.own_git_dir().join("COMMIT_EDITMSG"));
+        let last_commit = FileStamp::at(&checkout.own_git_dir().join("COMMIT_EDITMSG"));
         if last_commit
             .is_none_or(|stamp| Timestamp::try_from(stamp.modified + FileStamp::TICK).ok() < Some(start))
         {

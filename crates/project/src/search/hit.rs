@@ -49,6 +49,9 @@ pub enum Found {
         /// The match is in what the agent reported, and not in a transcript that ctx read.
         is_reported: bool,
         thread: Option<String>,
+        /// How the agent ended that turn, unless the match is in those words.
+        #[serde(skip)]
+        reply: Option<String>,
     },
 }
 
@@ -65,6 +68,14 @@ impl Hit {
     /// The title, unless the snippet says the same.
     pub fn distinct_title(&self) -> Option<&str> {
         (!self.snippet.contains(self.title.trim_end_matches("..."))).then_some(&self.title)
+    }
+
+    /// The MCP call that opens it at the match.
+    pub fn read_call(&self) -> String {
+        match self.found {
+            Found::Page { kind, .. } => crate::quote::read_call(&self.id, Some(kind), None),
+            Found::Session { turn, .. } => crate::quote::read_call(&self.id, None, turn),
+        }
     }
 
     /// Who and when, in words.
@@ -149,6 +160,7 @@ impl Presenter<'_> {
                 turn: matches!(part, Part::Turns(_) | Part::Transcript(_)).then_some(number),
                 is_reported: matches!(part, Part::Digest(_) | Part::Transcript(_)),
                 thread: card.thread,
+                reply: content.reply.filter(|reply| !reply.is_empty() && reply != text),
             },
             title: card.title,
             snippet,

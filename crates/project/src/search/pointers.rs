@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use ctx_search::{MAX_QUERY_BYTES, Query, rank};
+use ctx_store::Error as StoreError;
 use ctx_store::index::{Index, Within};
 
 use super::Standing;
 use super::hit::Presenter;
 use super::{Candidate, Hit};
 use crate::catalog::{Card, Pace};
-use crate::{Project, Result};
+use crate::{Error, Project, Result};
 
 /// A plain match is among the first few hits, or it is not plain. The asker's own session may be one of them.
 const CANDIDATES: usize = 6;
@@ -23,7 +24,7 @@ pub struct Pointers {
 }
 
 impl Project {
-    /// Reads no transcript, and waits for no other process. `asker` is the id of the session that got the prompt.
+    /// Reads no transcript, and never waits long for another process. `asker` is the id of the session that got the prompt.
     pub fn pointers(&self, folder: &Path, prompt: &str, asker: Option<&str>) -> Result<Pointers> {
         let query = Query::literal(&prompt[..prompt.floor_char_boundary(MAX_QUERY_BYTES)]);
         if !query.could_be_plain() {
@@ -32,10 +33,21 @@ impl Project {
         let Ok(Some(index)) = self.index_in_a_hurry() else {
             return Ok(Pointers { hits: Vec::new(), is_behind: true });
         };
-        let indexed = [self.index_pages(&index, Pace::Hurried), self.index_sessions(&index, Pace::Hurried)];
-        let hits = index.read(|| self.plain_matches(folder, &index, &query, asker));
-        let is_behind = hits.is_err() || !indexed.into_iter().all(|is_current| is_current.unwrap_or(false));
-        Ok(Pointers { hits: hits.unwrap_or_default(), is_behind })
+        let look_up = || {
+            let indexed =
+                [self.index_pages(&index, Pace::Hurried), self.index_sessions(&index, Pace::Hurried)];
+            let hits = index.read(|| self.plain_matches(folder, &index, &query, asker))?;
+            let is_behind = !indexed.into_iter().all(|is_current| is_current.unwrap_or(false));
+            Ok(Pointers { hits, is_behind })
+        };
+        let found = look_up().or_else(|error| match error {
+            // A refresh reads only stamps, so it would never come upon the damage.
+            Error::Store(StoreError::IndexDamaged(_)) => {
+                index.clear().map_err(Error::from).and_then(|()| look_up())
+            }
+            other => Err(other),
+        });
+        Ok(found.unwrap_or(Pointers { hits: Vec::new(), is_behind: true }))
     }
 
     fn plain_matches(

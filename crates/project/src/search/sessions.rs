@@ -20,7 +20,7 @@ pub(super) const KIND: &str = "session";
 /// A new turn has this many indexed again at most.
 const TURNS_IN_A_PART: usize = 32;
 /// A hook has time to index this many turns, and to compare that many sessions.
-const MOST_TURNS_IN_A_HURRY: usize = 100;
+const MOST_TURNS_IN_A_HURRY: usize = 2_000;
 const MOST_SESSIONS_IN_A_HURRY: usize = 1_000;
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +60,8 @@ impl Part {
 pub(super) struct Content {
     pub entries: Vec<Entry<'static>>,
     pub times: Vec<Timestamp>,
+    /// Of a single turn, the last thing that the agent said.
+    pub reply: Option<String>,
 }
 
 impl Project {
@@ -150,7 +152,7 @@ fn index_session(
     let mut wanted: BTreeMap<_, _> = parts.iter().map(|(part, stamp)| (part.name(), *stamp)).collect();
     indexing.keep_parts(id, &mut wanted)?;
     for (part, stamp) in parts.into_iter().filter(|(part, _)| wanted.contains_key(&part.name())) {
-        let Content { entries, times } = card.content(store, &part, None)?;
+        let Content { entries, times, .. } = card.content(store, &part, None)?;
         let second = |time: Option<&Timestamp>| time.unwrap_or(&card.last_active).as_second();
         let span = Span(second(times.iter().min()), second(times.iter().max()));
         indexing.add_part(id, &part.name(), stamp, span, &entries)?;
@@ -181,6 +183,7 @@ impl Card {
                     |StoredTurn { number, copy_of, turn }| {
                         if wanted.contains(&number) && copy_of.is_none() {
                             content.times.extend(turn.started.into_iter().chain(turn.ended));
+                            content.reply = only.map(|_| turn.reply().to_owned());
                             add(number, false, turn_texts(turn, cwd));
                         }
                         if number + 1 < wanted.end {

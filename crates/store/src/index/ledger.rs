@@ -60,8 +60,7 @@ impl LedgerFile {
     }
 
     pub fn clear(&self) -> Result<()> {
-        self.0.lock().and_then(|_held| self.0.reset())?;
-        self.0.prepare()
+        self.0.clear()
     }
 
     pub fn write<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {

@@ -15,6 +15,7 @@ use std::time::Duration;
 use foldhash::quality::FixedState;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, Transaction, TransactionBehavior};
+use serde::{Deserialize, Serialize};
 
 use crate::files::Lock;
 use crate::{Error, Result};
@@ -58,7 +59,7 @@ pub enum Corpus {
 }
 
 /// Differs when what it stands for has changed. Stamps are only ever compared for equality.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp(i64);
 
 impl Stamp {
@@ -116,6 +117,12 @@ impl Index {
         let index = Index::connect(Some(folder.join(FILE)), folder, INDEX_PATIENCE)?;
         let _lock = index.lock()?;
         index.reset()
+    }
+
+    /// Starts again from nothing, for an index that has turned out to be damaged.
+    pub fn clear(&self) -> Result<()> {
+        self.lock().and_then(|_lock| self.reset())?;
+        self.prepare()
     }
 
     fn connect(path: Option<PathBuf>, root: &Path, patience: Duration) -> Result<Index> {

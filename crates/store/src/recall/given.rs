@@ -7,10 +7,10 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FileStamp, RecallFiles};
+use super::RecallFiles;
 use crate::buffers::{SessionId, entries, lines};
 use crate::files::{self, Lock};
-use crate::{IoContext, Result};
+use crate::{FileStamp, IoContext, Result};
 
 /// Its name holds the version of the format.
 const FOLDER: &str = "given-1";
@@ -48,6 +48,9 @@ pub struct Given {
     /// How long the agent's transcript was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub offset: Option<u64>,
+    /// It makes up for what a compaction dropped.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_compaction: bool,
     /// It waits for a moment at which the agent takes text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_held: bool,
@@ -64,6 +67,7 @@ impl Given {
             pages: Vec::new(),
             subagent: None,
             offset: None,
+            follows_compaction: false,
             is_held: false,
         }
     }
@@ -136,7 +140,7 @@ impl RecallFiles {
     /// Deletes the records that were last added to before `time`, unless their session `is_kept`.
     pub fn prune_given(&self, time: SystemTime, is_kept: impl Fn(&SessionId) -> bool) -> Result<()> {
         let is_stale = |path: &Path| {
-            FileStamp::of(path).is_some_and(|stamp| stamp.modified < time)
+            FileStamp::at(path).is_some_and(|stamp| stamp.modified < time)
                 && !is_kept(&SessionId::new(&path.file_stem().unwrap_or_default().to_string_lossy()))
         };
         let paths = entries(&self.given_folder())?.into_iter().map(|entry| entry.path());

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use given::{Given, GivenLog, Kind};
-pub use shelf::{FileStamp, Shelf};
+pub use shelf::Shelf;
 pub use trail::{Trail, Visit};
 
 use crate::files::{self, Lock};

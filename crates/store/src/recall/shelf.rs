@@ -5,14 +5,14 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::RecallFiles;
-use crate::{IoContext, Result, files};
+use crate::{FileStamp, IoContext, Result, files};
 
 /// Any other version's part is made again.
 const VERSION: &str = concat!("1 ", env!("CARGO_PKG_VERSION"));
@@ -24,31 +24,6 @@ pub enum Shelf {
     Sessions,
     Reports,
     Pages,
-}
-
-/// Changes whenever a file is written, or a folder gains or loses one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FileStamp {
-    pub modified: SystemTime,
-    length: u64,
-}
-
-impl FileStamp {
-    /// How long a file system that keeps fractions of a second may give every write the same time.
-    pub const TICK: Duration = Duration::from_millis(20);
-
-    pub fn of(path: &Path) -> Option<FileStamp> {
-        let file = fs::metadata(path).ok()?;
-        Some(FileStamp { modified: file.modified().ok()?, length: file.len() })
-    }
-
-    /// Whether the file may have changed, or may yet change, after `since` and still have this stamp.
-    pub fn is_unsettled(&self, since: SystemTime) -> bool {
-        let nanoseconds =
-            self.modified.duration_since(SystemTime::UNIX_EPOCH).map(|time| time.subsec_nanos());
-        let tick = if nanoseconds.is_ok_and(|part| part == 0) { Duration::from_secs(2) } else { Self::TICK };
-        (since - tick..SystemTime::now() + tick).contains(&self.modified)
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,7 +47,7 @@ impl RecallFiles {
     /// The part, if it is there and up to date. One that is half written does not parse.
     pub fn shelved<T: DeserializeOwned>(&self, shelf: Shelf) -> Option<T> {
         let stored: Stored<T> = serde_json::from_slice(&fs::read(self.shelf_file(shelf)).ok()?).ok()?;
-        let is_current = stored.sources.iter().all(|(path, stamp)| FileStamp::of(path) == *stamp);
+        let is_current = stored.sources.iter().all(|(path, stamp)| FileStamp::at(path) == *stamp);
         (stored.version == VERSION && is_current).then_some(stored.part)
     }
 
@@ -84,8 +59,9 @@ impl RecallFiles {
     ) -> Result<T, E> {
         let (lock, started) = (self.lock(shelf.name(), Duration::ZERO), SystemTime::now());
         let (part, sources) = make()?;
-        let sources: Vec<_> = sources.into_iter().map(|path| (FileStamp::of(&path), path)).collect();
-        if lock.is_ok() && !sources.iter().flat_map(|(stamp, _)| stamp).any(|it| it.is_unsettled(started)) {
+        let sources: Vec<_> = sources.into_iter().map(|path| (FileStamp::at(&path), path)).collect();
+        if lock.is_ok() && !sources.iter().flat_map(|(stamp, _)| stamp).any(|it| it.may_hide_change(started))
+        {
             let sources = sources.into_iter().map(|(stamp, path)| (path, stamp)).collect();
             // Without it the next brief is only slower.
             let _ = self.write_part(shelf, &Stored { version: VERSION.to_owned(), sources, part: &part });
