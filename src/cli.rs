@@ -22,6 +22,8 @@ pub struct Cli {
     command: Command,
 }
 
+// Building every command's flags would take a tenth of a quick command's time, so each is built when it is used.
+// A doc comment on a struct of flags would then replace the command's own line of help.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

@@ -54,7 +54,7 @@ impl Server {
     }
 }
 
-/// How a sign-in reaches the server and the person.
+// How a sign-in reaches the server and the person.
 #[derive(clap::Args)]
 pub struct Route {
     /// Sign in with a browser on another machine: print the address, and open nothing

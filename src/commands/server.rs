@@ -14,7 +14,7 @@ use ctx_store::UserDirs;
 use super::{migrate, operator, server_settings};
 use crate::output::{self, say};
 
-/// Where the server keeps its data.
+// Where the server keeps its data.
 #[derive(clap::Args)]
 pub struct Storage {
     /// Folder for the server's database [default: ctx-memory/server in your data folder]

@@ -134,7 +134,7 @@ impl Detach {
     }
 }
 
-/// The flags of `ctx init` that concern agents.
+// The flags of `ctx init` that concern agents.
 #[derive(Default, clap::Args)]
 pub struct InitFlags {
     /// Do not install the hooks that capture turns

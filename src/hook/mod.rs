@@ -22,7 +22,7 @@ use ctx_pages::text::{inert, one_line};
 use ctx_project::capture;
 use ctx_store::{HookLog, Layout};
 
-/// The flags of a hook. Each wins over the payload.
+// The flags of a hook. Each wins over the payload.
 #[derive(clap::Args, Debug, Default, PartialEq)]
 pub struct Flags {
     /// The agent that runs the hook, such as claude, codex or gemini [default: claude]

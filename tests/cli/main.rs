@@ -6,6 +6,7 @@ mod conformance;
 mod dashboard;
 mod example;
 mod git_remote;
+mod help;
 mod mcp;
 mod mcp_http;
 mod pages;

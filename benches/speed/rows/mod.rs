@@ -4,6 +4,7 @@ mod commands;
 mod dashboard;
 mod hooks;
 mod search;
+mod setup;
 mod sync;
 mod tools;
 
@@ -19,6 +20,7 @@ pub fn all(options: &Options) -> Vec<Row> {
         tools::rows(options),
         dashboard::rows(),
         commands::rows(),
+        setup::rows(),
     ];
     groups.into_iter().flatten().collect()
 }

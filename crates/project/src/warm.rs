@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ctx_store::index::Stamp;
-use ctx_store::{FileStamp, PageFiles, SyncState};
+use ctx_store::{FileStamp, PageFiles, SyncState, WatchedFolders};
 
 use crate::dashboard::Unsynced;
 use crate::memo::Memo;
@@ -20,6 +20,7 @@ pub struct Warm {
     files: Mutex<Option<PageFiles>>,
     state: Mutex<Option<(Stamp, Arc<SyncState>)>>,
     git_settings: Mutex<HashMap<String, String>>,
+    pub(crate) transcripts: Arc<WatchedFolders>,
     pub(crate) scan: Memo<Option<Vec<AgentScan>>>,
     pub(crate) sessions: Memo<Vec<Session>>,
     pub(crate) unsynced: Memo<Unsynced>,

@@ -19,6 +19,7 @@ pub mod recall;
 mod record;
 mod sync_state;
 mod user_dirs;
+mod watched_folders;
 
 pub use config::Config;
 pub use error::{Error, IoContext, Result};
@@ -35,3 +36,4 @@ pub use page_files::{PageFiles, PageText, Stray};
 pub use record::{Draft, DraftMark, PageRecord, ShownConflict, Stamp, Version, Viewer};
 pub use sync_state::{PendingRemoval, Refusal, SyncState};
 pub use user_dirs::UserDirs;
+pub use watched_folders::WatchedFolders;

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use memchr::memmem;
 use serde::Deserialize;
 
-use super::{Parser, Recorder, Result, Search, Session, Source, files_in};
+use super::{Parser, Recorder, Result, Search, Session, Source};
 use crate::transcript::claude::Line;
 use crate::transcript::content::Content;
 use crate::transcript::{self, Entry, Opener};
@@ -55,9 +55,8 @@ fn find(search: &Search, found: &mut Vec<Source>) -> Result<()> {
     }
     for folder in fs::read_dir(projects)?.flatten() {
         if search.project.may_be_named(&folder.file_name().to_string_lossy()) {
-            let transcripts =
-                files_in(&folder.path(), 1).filter(|file| file.extension().is_some_and(|end| end == "jsonl"));
-            found.extend(transcripts.filter_map(Source::file));
+            let files = search.sources_in(&folder.path(), 1).into_iter();
+            found.extend(files.filter(|file| file.path.extension().is_some_and(|end| end == "jsonl")));
         }
     }
     Ok(())

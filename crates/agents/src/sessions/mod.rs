@@ -36,7 +36,7 @@ pub(crate) use gemini::typed_words as typed_in_gemini;
 pub(crate) use hermes::typed as typed_in_hermes;
 pub(crate) use opencode::unquoted as typed_in_opencode;
 pub use recorder::{Event, Recorder};
-pub use search::{ProjectFolders, Search, files_in, slug};
+pub use search::{Lister, ProjectFolders, Search, files_in, slug, sources_in};
 pub use source::{Source, Stamp};
 pub use turn::{Session, Turn};
 

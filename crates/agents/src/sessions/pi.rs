@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::entry_tree::{self, Dialect, Header, Message};
 use super::lookup::{folders_in, json_in, name_of};
 use super::text::without_blocks;
-use super::{Parser, Recorder, Result, Search, Source, files_in};
+use super::{Parser, Recorder, Result, Search, Source};
 
 pub const PARSER: Parser = Parser { find, parse };
 
@@ -33,8 +33,8 @@ fn find(search: &Search, found: &mut Vec<Source>) -> Result<()> {
         let chosen = for_all.iter().flatten().cloned().chain(chosen_in(&root.join(".pi")));
         folders.extend(chosen.map(|folder| root.join(search.expand(&folder))));
     }
-    let files = folders.iter().flat_map(|folder| files_in(folder, 1));
-    found.extend(files.filter(|file| name_of(file).ends_with(".jsonl")).filter_map(Source::file));
+    let files = folders.iter().flat_map(|folder| search.sources_in(folder, 1));
+    found.extend(files.filter(|file| name_of(&file.path).ends_with(".jsonl")));
     Ok(())
 }
 

@@ -3,18 +3,34 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::Source;
+
 /// What a parser may know about the machine.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Search {
     pub home: PathBuf,
     pub variables: BTreeMap<OsString, OsString>,
     pub project: ProjectFolders,
+    pub lister: Option<Arc<dyn Lister>>,
+}
+
+/// Gives what [`sources_in`] does, sooner.
+pub trait Lister: Send + Sync {
+    fn sources_in(&self, folder: &Path, depth: usize) -> Vec<Source>;
 }
 
 impl Search {
+    /// For a folder that may hold thousands of transcripts.
+    pub fn sources_in(&self, folder: &Path, depth: usize) -> Vec<Source> {
+        self.lister
+            .as_ref()
+            .map_or_else(|| sources_in(folder, depth), |lister| lister.sources_in(folder, depth))
+    }
+
     /// An environment variable that is set and not empty.
     pub fn variable(&self, name: &str) -> Option<&OsStr> {
         self.variables.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
@@ -95,6 +111,11 @@ pub fn files_in(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + 
         entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path()).collect();
     files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     files.into_iter()
+}
+
+/// The regular files among [`files_in`], with their stamps.
+pub fn sources_in(folder: &Path, depth: usize) -> Vec<Source> {
+    files_in(folder, depth).filter_map(Source::file).collect()
 }
 
 /// `path` without `.` and `..`.

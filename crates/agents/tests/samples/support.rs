@@ -98,7 +98,7 @@ impl Home {
 
     pub fn search(&self, project: &Path) -> Search {
         let project = ProjectFolders::new(vec![project.to_owned()], ".contexo");
-        Search { home: self.path(), variables: self.variables.clone(), project }
+        Search { home: self.path(), variables: self.variables.clone(), project, lister: None }
     }
 
     /// Also checks that parsing leaves every file as it was.

@@ -26,6 +26,7 @@ impl Project {
             home: self.environment.user.home.clone(),
             variables: self.environment.variables.clone(),
             project: ProjectFolders::new(roots, STORE_FOLDER),
+            lister: self.warm.as_ref().map(|warm| warm.transcripts.clone() as _),
         }
     }
 }

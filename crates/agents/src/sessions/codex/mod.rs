@@ -12,7 +12,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use self::header::Header;
-use super::{Error, Parser, Recorder, Result, Search, Source, files_in};
+use super::{Error, Parser, Recorder, Result, Search, Source};
 use crate::jsonl::{self, LinesForward};
 use crate::transcript::codex::Line;
 use crate::transcript::{Entry, Opener};
@@ -91,16 +91,20 @@ const SHORTEST_TURN_ID: usize = 32;
 /// One source for each thread: its latest file.
 fn find(search: &Search, found: &mut Vec<Source>) -> Result<()> {
     let home = search.folder("CODEX_HOME", ".codex");
-    let mut threads = BTreeMap::<String, Vec<PathBuf>>::new();
-    for file in files_in(&home.join("sessions"), 4).chain(files_in(&home.join("archived_sessions"), 4)) {
-        if let Some(name) = Name::of(&file) {
+    let mut threads = BTreeMap::<String, Vec<Source>>::new();
+    for file in
+        ["sessions", "archived_sessions"].iter().flat_map(|name| search.sources_in(&home.join(name), 4))
+    {
+        if let Some(name) = Name::of(&file.path) {
             threads.entry(name.thread.to_owned()).or_default().push(file);
         }
     }
     for mut files in threads.into_values() {
         // Rollout ids grow with time, unlike the local times in the names. A plain file wins over its packed copy.
-        files.sort_by(|a, b| Name::of(a).cmp(&Name::of(b)));
-        found.extend(files.pop().and_then(Source::file).map(|latest| Source { earlier: files, ..latest }));
+        files.sort_by(|a, b| Name::of(&a.path).cmp(&Name::of(&b.path)));
+        let latest = files.pop();
+        let earlier = files.into_iter().map(|file| file.path).collect();
+        found.extend(latest.map(|latest| Source { earlier, ..latest }));
     }
     Ok(())
 }
