@@ -12,7 +12,6 @@ type View = (&'static str, &'static str, &'static str);
 
 const SHARED: &[View] = &[
     ("pages", "/pages", "row-title"),
-    ("pages of a type, far down", "/pages?type=concept&page=300", "Page 300 of"),
     ("a page", "/pages/concept/page-1", "Neighbours"),
     ("history", "/pages/concept/page-1/history", "pushed version"),
     ("search, a common word, filtered", "/search?q=invoice&type=concept", "result"),
@@ -40,11 +39,16 @@ pub fn rows() -> Vec<Row> {
     let (here, there) =
         (|name: &str| format!("Dashboard: {name}"), |name: &str| format!("Dashboard, server: {name}"));
     let search = |scene: &Scene| format!("/search?q=invoice+{}&alone=1", few_words(scene).replace(' ', "+"));
+    let far_down = |scene: &Scene| format!("/pages?type=concept&page={}", scene.size.pages().div_ceil(33));
     let mut rows = Vec::new();
     for &(name, path, expected) in LOCAL.iter().chain(SHARED) {
         rows.push(Row::new(here(name), move |scene| local(scene, path, expected)));
     }
     rows.extend([
+        Row::new(here("pages of a type, far down"), move |scene| local(scene, &far_down(scene), "row-title")),
+        Row::new(there("pages of a type, far down"), move |scene| {
+            team(scene, &format!("/repos/main{}", far_down(scene)), "row-title")
+        }),
         Row::new(here("search, four words"), move |scene| local(scene, &search(scene), "result")),
         Row::new(here("a session"), |scene| {
             local(scene, &format!("/session?id={}", scene.transcript(0).id), "Turn 1")

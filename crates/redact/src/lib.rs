@@ -58,6 +58,18 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     redact_prefix(text, usize::MAX)
 }
 
+/// [`redact`], with each line keeping its number: the line feeds inside a secret follow its marker.
+pub fn redact_keeping_lines(text: &str) -> String {
+    let (mut output, mut copied) = (String::new(), 0);
+    for Finding { range, kind } in find(text) {
+        output.push_str(&text[copied..range.start]);
+        marker::push(&mut output, kind);
+        copied = range.end;
+        output.extend(text[range].matches('\n'));
+    }
+    output + &text[copied..]
+}
+
 /// The start of `redact(text)`: at least `wanted` bytes of it, if it has that many.
 ///
 /// The cost depends on the part of `text` that the result stands for, not on what follows.

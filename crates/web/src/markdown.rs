@@ -3,6 +3,7 @@
 //! There is nothing to sanitise afterwards, because no markup gets in: HTML in the source is shown as text, a link
 //! keeps its address only if that is a page or on the web, and an image becomes a link.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use askama::Template;
@@ -67,7 +68,7 @@ impl Prose {
 impl Renderer<'_> {
     fn render(&self, text: &str) -> Prose {
         let (mut source, mut events, mut sections) = (Parser::new_ext(text, OPTIONS), Vec::new(), Vec::new());
-        let (mut heading_start, mut link_depth) = (0, 0);
+        let (mut heading_start, mut link_depth, mut ids) = (0, 0, HashMap::new());
         while let Some(event) = source.next() {
             let event = match event {
                 Event::Start(Tag::CodeBlock(kind)) => code_block(&kind, &mut source),
@@ -106,7 +107,7 @@ impl Renderer<'_> {
                 }
                 Event::End(TagEnd::Heading(level)) => {
                     let (level, words) = (self.level(level), words_in(&events[heading_start..]));
-                    let id = self.is_main.then(|| section_id(&words));
+                    let id = self.is_main.then(|| unique(section_id(&words), &mut ids));
                     sections.extend(id.clone().filter(|_| level == HeadingLevel::H2).map(|id| (id, words)));
                     let heading = Tag::Heading {
                         level,
@@ -170,6 +171,14 @@ fn section_id(heading: &str) -> String {
     format!("{ID_PREFIX}{}", words.collect::<Vec<_>>().join("-").to_lowercase())
 }
 
+/// A repeated id is numbered, after a sign that no heading's own id has.
+fn unique(id: String, uses: &mut HashMap<String, usize>) -> String {
+    match *uses.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        1 => id,
+        count => format!("{id}_{count}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -184,6 +193,7 @@ mod tests {
     fn renders_what_pages_use() {
         let cases = [
             ("# Second title", r#"<h2 id="section-second-title">Second title</h2>"#),
+            ("## Why\n## Why", r#"<h2 id="section-why_2">Why</h2>"#),
             ("[[trials#Grace period]]", r#"href="/pages/concept/trials#section-grace-period""#),
             ("[up](#grace-period)", r##"href="#section-grace-period""##),
             ("<dev@example.com>", r#"href="mailto:dev@example.com""#),

@@ -125,6 +125,7 @@ pub struct Pager {
     previous: Option<String>,
     next: Option<String>,
     place: String,
+    is_past_the_end: bool,
 }
 
 impl Pager {
@@ -135,7 +136,13 @@ impl Pager {
             previous: (page > 1).then(|| address(last.min(page - 1))),
             next: (page < last).then(|| address(page + 1)),
             place: format!("Page {} of {}", words::number(page), words::number(last)),
+            is_past_the_end: page > last,
         }
+    }
+
+    /// The last page's address, for a reader who is beyond it.
+    pub(crate) fn way_back(&self) -> Option<&str> {
+        self.previous.as_deref().filter(|_| self.is_past_the_end)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use askama::Template;
 use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use ctx_pages::PagePath;
 use ctx_sync::wire::{RepoId, Role, User};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::assets;
+use crate::parts::Pager;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -26,9 +27,16 @@ pub enum Site {
 pub trait View: Template {
     /// The name of the tab that it is under.
     const TAB: &'static str;
+    /// Its form sends a file's text back, so characters that hide or reorder words must stay in it.
+    const IS_VERBATIM: bool = false;
 
     fn title(&self) -> String {
         Self::TAB.to_owned()
+    }
+
+    /// That of its list, if it has one.
+    fn pager(&self) -> Option<&Pager> {
+        None
     }
 }
 
@@ -42,13 +50,18 @@ struct Frame<'a, V: View> {
 }
 
 impl Site {
+    /// Whoever is past the end of a list, which may have shrunk, is sent to its last page.
     pub fn show(&self, view: &impl View) -> Response {
-        self.show_as(StatusCode::OK, view)
+        match view.pager().and_then(Pager::way_back) {
+            Some(last) => Redirect::to(last).into_response(),
+            None => self.show_as(StatusCode::OK, view),
+        }
     }
 
     pub fn show_as<V: View>(&self, status: StatusCode, view: &V) -> Response {
         match (Frame { site: self, view, tab: V::TAB, version: &assets::VERSION }).render() {
-            Ok(html) => (status, Html(html)).into_response(),
+            Ok(html) if V::IS_VERBATIM => (status, Html(html)).into_response(),
+            Ok(html) => (status, legible(&html)).into_response(),
             Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
         }
     }
@@ -107,6 +120,11 @@ impl Site {
         };
         names.iter().map(|name| (*name, self.url(&path(name)))).collect()
     }
+}
+
+/// Without the characters that would let a text read as another, as for a terminal and for agents.
+pub(crate) fn legible(html: &str) -> Html<String> {
+    Html(ctx_pages::text::inert(html).into_owned())
 }
 
 pub(crate) fn encode(text: &str) -> String {

@@ -25,13 +25,25 @@ pub fn agent(harness: &str) -> String {
     known.map_or_else(|| harness.trim_start_matches("custom:").to_owned(), |agent| agent.to_string())
 }
 
+/// A path or a name at the start keeps its spelling.
 pub fn capitalized(text: &str) -> String {
+    let first = text.split(' ').next().unwrap_or_default().trim_end_matches(['.', ',', ':', ';']);
+    if first == "ctx" || first.contains(['/', '.', '_']) {
+        return text.to_owned();
+    }
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn only_a_plain_word_gets_a_capital() {
+        let texts =
+            ["no page", "stale.", "wiki/concepts/a.md is empty", "ctx failed", ""].map(super::capitalized);
+        assert_eq!(texts, ["No page", "Stale.", "wiki/concepts/a.md is empty", "ctx failed", ""]);
+    }
+
     #[test]
     fn counts_read_well() {
         let counts = [0, 1, 999, 1_000, 1_234_567].map(|count| super::count(count, "page"));

@@ -70,6 +70,37 @@ fn a_secret_shows_only_in_the_editor() {
 }
 
 #[test]
+fn a_diff_hides_secrets_that_need_their_name_or_their_other_lines() {
+    let (person, body) =
+        (Person::with_store("dev"), "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj");
+    let [begin, end] = ["BEGIN", "END"].map(|edge| format!("-----{edge} PRIVATE KEY-----"));
+    let text =
+        format!("---\ndb_password: Xk29fjq7Lm\n---\n## Key\n\n{begin}\n{body}\n{body}\n{end}\nAfter.\n");
+    write(&person.concept("deploy"), text);
+    let page = Ui::start(&person).page("/pages/concept/deploy/history");
+    for secret in ["Xk29fjq7Lm", body] {
+        assert_lacks(&page, secret);
+    }
+    assert_has(&page, "<ins>After.</ins>");
+}
+
+#[test]
+fn characters_that_reorder_or_hide_words_stay_only_in_the_editor() {
+    let (person, odd) = (Person::with_store("dev"), "sa\u{202e}\u{e0041}\u{7}fe");
+    let text = format!("---\ntags: [{odd}]\n---\n# Plan {odd}\n\nPlan a&#x202e;b\n\n```\n{odd}\n```\n");
+    write(&person.concept("plan"), text);
+    let ui = Ui::start(&person);
+    let page = "/pages/concept/plan";
+    for path in ["/", "/pages", page, &format!("{page}/history"), "/search?q=plan", "/search?q=plan&alone=1"]
+    {
+        let shown = ui.page(path);
+        assert_has(&shown, "Plan safe");
+        assert!(!shown.contains(['\u{202e}', '\u{e0041}', '\u{7}']), "{path}");
+    }
+    assert_has(&ui.page(&format!("{page}/edit")), odd);
+}
+
+#[test]
 fn lists_are_paged_and_odd_addresses_are_explained() {
     let person = Person::with_store("dev");
     (0..65).for_each(|number| write(&person.concept(&format!("über-{number}")), "Same words. [[über-0]]"));
@@ -89,9 +120,19 @@ fn lists_are_paged_and_odd_addresses_are_explained() {
         assert_eq!(seen.len(), 65, "{list}");
     }
     assert_has(&ui.page("/pages/concept/%C3%BCber-0"), "All 64 pages that link here");
+    let ends = [
+        ("/pages?type=concept&page=9", "?type=concept&page=3"),
+        ("/search?q=words&page=9", "?q=words&page=5"),
+        ("/sessions?page=2", "?page=1"),
+        ("/threads?page=2", "?page=1"),
+    ];
+    for (path, last) in ends {
+        assert_eq!(ui.get(path).header("location"), last);
+    }
+    assert_lacks(&ui.page("/pages?removed=wiki/concepts/%C3%BCber-0.md"), "was removed");
     let cases = [
         ("/pages?page=99999999999999999999", 200, "Page 1 of 3"),
-        ("/pages?page=9", 200, "page=3"),
+        ("/pages/concept/a/remove", 405, "Nothing was done"),
         ("/pages?type=poem", 400, "not a page type"),
         ("/pages/concept/..%2F..%2Fconfig", 400, "cannot be a slug"),
         ("/search?q=a&since=whenever", 400, "not a time"),

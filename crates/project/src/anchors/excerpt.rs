@@ -39,13 +39,7 @@ impl Excerpt {
             .lines
             .map_or((Lines { first: 1, last: u32::MAX }, OPENING_LINES), |lines| (lines, MOST_LINES));
         // The cited lines may be the middle of a key, so the whole file is searched, and each line keeps its number.
-        let (mut shown, mut at) = (String::new(), 0);
-        for secret in ctx_redact::find(&file) {
-            shown.extend([file.get(at..secret.range.start).unwrap_or_default(), "[redacted]"]);
-            shown.extend(file[secret.range.clone()].matches('\n'));
-            at = at.max(secret.range.end);
-        }
-        shown += &file[at..];
+        let shown = ctx_redact::redact_keeping_lines(&file);
         let cited: Vec<_> =
             shown.lines().take(lines.last as usize).skip(lines.first.saturating_sub(1) as usize).collect();
         let text = cited[..cited.len().min(most)].join("\n");

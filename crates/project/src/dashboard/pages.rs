@@ -80,18 +80,9 @@ impl Project {
         Ok(pages.map(of).collect())
     }
 
-    /// The file against the version that it builds on, if they differ. Its secrets are redacted.
+    /// The file against the version that it builds on, if they differ.
     pub fn unpushed_edits(&self, path: &PagePath) -> Result<Option<Diff>> {
-        let mut diff = self.local_diff(path, &DiffOptions::default())?;
-        let redact = |text: &mut String| *text = ctx_redact::redact(text).into_owned();
-        for part in diff.preamble.iter_mut().chain(&mut diff.sections) {
-            [&mut part.change.heading, &mut part.change.line_diff].into_iter().for_each(redact);
-        }
-        for field in diff.frontmatter.changed.iter_mut().chain(&mut diff.frontmatter.added) {
-            if let serde_json::Value::String(value) = &mut field.to {
-                redact(value);
-            }
-        }
+        let diff = self.local_diff(path, &DiffOptions::default())?;
         let is_changed = diff.parts().any(|part| part.change.status != ctx_pages::diff::Status::Unchanged);
         Ok((is_changed || !diff.frontmatter.is_empty()).then_some(diff))
     }

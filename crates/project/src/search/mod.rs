@@ -229,7 +229,7 @@ impl Search {
 
     pub fn no_match(&self) -> &'static str {
         match self.criteria() == Criteria::default() {
-            true => "No match: no page or session has any of these words.",
+            true => "No match: nothing here has any of these words.",
             false => "No match among what the filters let through; try without them.",
         }
     }

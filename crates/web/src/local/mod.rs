@@ -116,6 +116,10 @@ fn routes() -> Router<Arc<Context>> {
         .fallback(async |State(context): App| {
             context.site.refuse(StatusCode::NOT_FOUND, "Nothing is at this address.")
         })
+        .method_not_allowed_fallback(async |State(context): App| {
+            let text = "Nothing was done. A change is made with its button, and not by opening its address.";
+            context.site.refuse(StatusCode::METHOD_NOT_ALLOWED, text)
+        })
 }
 
 impl Context {

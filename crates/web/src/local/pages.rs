@@ -52,7 +52,10 @@ pub async fn list(State(context): App, fields: Fields) -> Response {
                 view.label(&project.page_states(folder, view.pages())?, project.has_remote());
             }
         }
-        view.removed = fields.text("removed").parse().ok();
+        // The address outlives an undo, in the browser's history.
+        if let Ok(path) = fields.text("removed").parse::<PagePath>() {
+            view.removed = project.library(|library| library.card(&path))?.is_none().then_some(path);
+        }
         check_code.try_send(()).ok();
         Ok(site.show(&view))
     };

@@ -24,6 +24,7 @@ pub struct Editor<'a> {
 
 impl View for Editor<'_> {
     const TAB: &'static str = "Pages";
+    const IS_VERBATIM: bool = true;
 
     fn title(&self) -> String {
         format!("Edit {}", self.path.slug)
@@ -46,6 +47,7 @@ pub struct Resolver<'a> {
 
 impl View for Resolver<'_> {
     const TAB: &'static str = "Pages";
+    const IS_VERBATIM: bool = true;
 
     fn title(&self) -> String {
         format!("Resolve {}", self.path.slug)

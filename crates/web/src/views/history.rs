@@ -1,9 +1,10 @@
-//! A page's versions, and what one of them changed in each section.
+//! A page's versions, and what one of them changed in each section. Whatever is quoted from the page is redacted.
 
 use askama::Template;
 use ctx_pages::diff::{SectionChange, Status};
 use ctx_pages::{PagePath, ShaPrefix};
 use ctx_project::library::Paged;
+use ctx_redact::{redact, redact_keeping_lines};
 use ctx_sync::wire::{Commit, Diff};
 use serde_json::Value;
 
@@ -36,6 +37,10 @@ impl View for History<'_> {
 
     fn title(&self) -> String {
         format!("History of {}", self.path.slug)
+    }
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
     }
 }
 
@@ -90,22 +95,31 @@ fn label(change: &SectionChange) -> Label {
 }
 
 /// Each line with its sign. One with the sign `…` stands for a run of unchanged lines.
-fn lines(change: &SectionChange) -> Vec<(char, &str)> {
+fn lines(change: &SectionChange) -> Vec<(char, String)> {
     let all: Vec<_> = change.line_diff.lines().collect();
+    // The signs would hide a secret that spans lines.
+    let unsigned: Vec<_> = all.iter().map(|line| line.get(2..).unwrap_or_default()).collect();
+    let shown = redact_keeping_lines(&unsigned.join("\n"));
     let is_near = |at: usize| {
         all[at.saturating_sub(CONTEXT)..all.len().min(at + CONTEXT + 1)]
             .iter()
             .any(|line| line.starts_with(['+', '-']))
     };
-    let signed = all.iter().enumerate().map(|(at, line)| match is_near(at) {
-        true => (line.chars().next().unwrap_or(' '), line.get(2..).unwrap_or_default()),
-        false => ('…', ""),
+    let signed = all.iter().zip(shown.split('\n')).enumerate().map(|(at, (line, text))| match is_near(at) {
+        true => (line.chars().next().unwrap_or(' '), text.to_owned()),
+        false => ('…', String::new()),
     });
     let mut lines: Vec<_> = signed.collect();
     lines.dedup_by(|next, kept| next.0 == '…' && kept.0 == '…');
     lines
 }
 
-fn value(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+fn heading(text: &str) -> String {
+    redact(text.trim_start_matches('#')).into_owned()
+}
+
+/// Only its name may show that a value is a secret, so the two are redacted together.
+fn field(name: &str, value: &Value) -> String {
+    let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    redact(&format!("{name}: {value}")).into_owned()
 }

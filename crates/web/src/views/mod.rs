@@ -23,3 +23,6 @@ pub use team::{ActivityView, Invites, Members, Repos, Tokens};
 
 /// How many rows a page of a list has.
 pub const ROWS: usize = 30;
+/// Each type of page as a field's value, and in words.
+const KINDS: [(&str, &str); 4] =
+    [("concept", "Concepts"), ("entity", "Entities"), ("analysis", "Analyses"), ("source", "Sources")];

@@ -7,7 +7,7 @@ use ctx_project::catalog::Card;
 use ctx_project::dashboard::{Concern, PageState, Waiting};
 use ctx_project::library::{Library, Paged, Subject};
 
-use super::ROWS;
+use super::{KINDS, ROWS};
 use crate::parts::{Choice, Label, Pager, Sentence, When};
 use crate::{Fields, Site, View, words};
 
@@ -62,6 +62,10 @@ pub struct PageList<'a> {
 
 impl View for PageList<'_> {
     const TAB: &'static str = "Pages";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl<'a> PageList<'a> {
@@ -76,17 +80,11 @@ impl<'a> PageList<'a> {
         };
         let Paged { items, total } = library.cards(subject, kind, fields.window(ROWS))?;
         let rows = items.into_iter().map(|card| PageRow::new(site, card)).collect();
-        let kinds = [
-            ("", "All"),
-            ("concept", "Concepts"),
-            ("entity", "Entities"),
-            ("analysis", "Analyses"),
-            ("source", "Sources"),
-        ];
+        let kinds = [("", "All")].into_iter().chain(KINDS);
         let fields = &fields.without("removed");
         Ok(PageList {
             is_narrowed: kind.is_some() || !matches!(subject, Subject::Any),
-            kinds: kinds.map(|(kind, name)| Choice::of(fields, "type", kind, name)).into(),
+            kinds: kinds.map(|(kind, name)| Choice::of(fields, "type", kind, name)).collect(),
             ..PageList::of(site, fields, library, heading, Paged { items: rows, total })?
         })
     }

@@ -1,12 +1,13 @@
 //! Search. The script asks for the results alone at each keystroke; without it the form does the same.
 
 use askama::Template;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use ctx_project::library::{Library, Window};
 use ctx_project::search::{Found, Hit, Results, Search, since};
 
+use super::KINDS;
 use crate::parts::{Pager, Sentence};
-use crate::site::session_url;
+use crate::site::{legible, session_url};
 use crate::{Fields, Site, View, words};
 
 const HITS: usize = 15;
@@ -36,6 +37,10 @@ struct Row {
 
 impl View for SearchView<'_> {
     const TAB: &'static str = "Search";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl<'a> SearchView<'a> {
@@ -81,18 +86,12 @@ impl<'a> SearchView<'a> {
             message: results.and_then(|results| results.warning.clone()),
             tags: if is_alone { Vec::new() } else { library.tags()? },
         };
-        Ok(if is_alone { Html(view.as_results().to_string()).into_response() } else { site.show(&view) })
+        Ok(if is_alone { legible(&view.as_results().to_string()).into_response() } else { site.show(&view) })
     }
 
     fn scopes(&self) -> Vec<(&'static str, &'static str)> {
         let local = [("page", "Pages"), ("session", "Sessions")].into_iter().filter(|_| self.site.is_local());
-        let kinds = [
-            ("concept", "Concepts"),
-            ("entity", "Entities"),
-            ("analysis", "Analyses"),
-            ("source", "Sources"),
-        ];
-        [("", "Everything")].into_iter().chain(local).chain(kinds).collect()
+        [("", "Everything")].into_iter().chain(local).chain(KINDS).collect()
     }
 
     fn periods(&self) -> [(&'static str, &'static str); 4] {

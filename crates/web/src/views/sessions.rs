@@ -43,6 +43,10 @@ pub struct SessionList {
 
 impl View for SessionList {
     const TAB: &'static str = "Sessions";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl SessionList {
@@ -72,6 +76,10 @@ impl View for SessionView<'_> {
 
     fn title(&self) -> String {
         title_of(self.session)
+    }
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
     }
 }
 
@@ -143,6 +151,10 @@ pub struct ThreadList {
 
 impl View for ThreadList {
     const TAB: &'static str = "Threads";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl ThreadList {
@@ -169,6 +181,10 @@ impl View for ThreadView<'_> {
 
     fn title(&self) -> String {
         self.thread.title.clone()
+    }
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
     }
 }
 

@@ -30,6 +30,10 @@ pub struct Repos<'a> {
 
 impl View for Repos<'_> {
     const TAB: &'static str = "Repos";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl<'a> Repos<'a> {
@@ -54,6 +58,10 @@ pub struct ActivityView<'a> {
 
 impl View for ActivityView<'_> {
     const TAB: &'static str = "Activity";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl<'a> ActivityView<'a> {
@@ -94,6 +102,10 @@ pub struct Members<'a> {
 
 impl View for Members<'_> {
     const TAB: &'static str = "Members";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl<'a> Members<'a> {
@@ -119,6 +131,10 @@ pub struct Invites<'a> {
 
 impl View for Invites<'_> {
     const TAB: &'static str = "Invites";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl<'a> Invites<'a> {
@@ -144,6 +160,10 @@ pub struct Tokens {
 
 impl View for Tokens {
     const TAB: &'static str = "Tokens";
+
+    fn pager(&self) -> Option<&Pager> {
+        Some(&self.pager)
+    }
 }
 
 impl Tokens {
