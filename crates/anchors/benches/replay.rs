@@ -1,7 +1,7 @@
 //! Anchors random blocks at old commits of real repositories, and compares their verdicts hundreds of
 //! commits later with what `git blame --reverse` says became of each line.
 //!
-//! `cargo bench -p ctx-anchors --bench replay -- REPOSITORY...` takes checkouts or git directories.
+//! `cargo bench -p ctx-memory-anchors --bench replay -- REPOSITORY...` takes checkouts or git directories.
 //! With `--list` it also prints each disagreement.
 
 use std::collections::{BTreeMap, HashMap};

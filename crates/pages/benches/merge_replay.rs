@@ -1,6 +1,6 @@
 //! Replays the two-sided Markdown merges in a repository's history, and compares with `git merge-file`.
 //!
-//! `cargo bench -p ctx-pages --bench merge_replay -- [--keep DIR] REPO...`
+//! `cargo bench -p ctx-memory-pages --bench merge_replay -- [--keep DIR] REPO...`
 //!
 //! Fails if git merges something that ctx does not merge to the same bytes. `--keep` saves every
 //! version of those merges, and of extra merges that differ from what their authors committed.
@@ -55,7 +55,7 @@ fn main() -> Result<()> {
         }
     }
     if repositories.is_empty() {
-        eprintln!("usage: cargo bench -p ctx-pages --bench merge_replay -- [--keep DIR] REPO...");
+        eprintln!("usage: cargo bench -p ctx-memory-pages --bench merge_replay -- [--keep DIR] REPO...");
     }
     let mut unlike_git = 0;
     for path in &repositories {

@@ -1,6 +1,6 @@
 //! Times the merge on a small page, and on large and hostile ones at two sizes to show how it scales.
 //!
-//! `cargo bench -p ctx-pages --bench merge_speed`
+//! `cargo bench -p ctx-memory-pages --bench merge_speed`
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

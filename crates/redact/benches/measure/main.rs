@@ -1,6 +1,6 @@
 //! Measures misses, findings in real files and speed.
 //!
-//! `cargo bench -p ctx-redact -- [--list] [--seed=N] DIR...`, where `--list` prints each miss
+//! `cargo bench -p ctx-memory-redact -- [--list] [--seed=N] DIR...`, where `--list` prints each miss
 //! and finding for a reader to judge.
 
 mod corpus;

@@ -2,7 +2,7 @@
 //!
 //! Every word that anyone writes is unique. At the end all clients must hold the same pages, and
 //! each word must be in them unless somebody who had it in front of them removed it.
-//! `SCHEDULES=100000 cargo test --release -p ctx-sync --test simulation -- --nocapture` runs more.
+//! `SCHEDULES=100000 cargo test --release -p ctx-memory-sync --test simulation -- --nocapture` runs more.
 //! `tests/cli/conformance` takes the same schedules to real remotes.
 
 mod chaos;
