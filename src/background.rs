@@ -6,34 +6,21 @@ use std::process::{self, Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
+use ctx_platform::process::{leave_terminal, spawn_apart};
+
 /// A refresh that hangs must not keep the next from ever running. Every step is safe to cut short.
 const LONGEST_RUN: Duration = Duration::from_mins(10);
 
 /// Starts a refresh for the work in `folder`, and does not wait.
 pub fn start(folder: &Path, is_offline: bool) -> io::Result<()> {
-    let mut refresh = command(folder, is_offline)?;
-    // A group of its own, since an agent may end the hook's whole group.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut refresh, 0);
-    #[cfg(windows)]
-    {
-        const DETACHED_PROCESS: u32 = 0x8;
-        std::os::windows::process::CommandExt::creation_flags(&mut refresh, DETACHED_PROCESS);
-    }
-    refresh.spawn().map(drop)
+    spawn_apart(&mut command(folder, is_offline)?).map(drop)
 }
 
 /// Gives up the terminal, so that nothing can prompt on it. False means that another process has taken over.
 pub fn detach(folder: &Path, is_offline: bool) -> io::Result<bool> {
-    // The leader of a group cannot start a session, but its child can.
-    #[cfg(unix)]
-    if rustix::process::getpgrp() == rustix::process::getpid() {
+    if !leave_terminal()? {
         return command(folder, is_offline)?.spawn().map(|_| false);
-    } else {
-        rustix::process::setsid()?;
     }
-    #[cfg(not(unix))]
-    let _ = (folder, is_offline);
     thread::spawn(|| {
         thread::sleep(LONGEST_RUN);
         process::exit(1)

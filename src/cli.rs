@@ -1,9 +1,10 @@
 //! The list of commands.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
@@ -97,6 +98,12 @@ enum Command {
     Admin(server::Admin),
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
+    /// Write a man page for each command into a folder
+    Man {
+        /// Such as ~/.local/share/man/man1; it is created if need be
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 impl Cli {
@@ -139,6 +146,10 @@ impl Cli {
                 crate::output::say!("{}", String::from_utf8_lossy(&script).trim_end());
                 Ok(ExitCode::SUCCESS)
             }
+            Command::Man { folder } => fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+                .map(|()| ExitCode::SUCCESS)
+                .with_context(|| format!("cannot write man pages in {}", folder.display())),
         }
     }
 }

@@ -30,7 +30,7 @@ enum ProfileName {
 
 impl Export {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let start = std::fs::canonicalize(context.start()?)?;
+        let start = dunce::canonicalize(context.start()?)?;
         let (profile, layout) = match self.profile {
             ProfileName::Full => (Profile::Full, context.layout()?),
             // This needs no store, so it works in a fresh clone, as in CI.

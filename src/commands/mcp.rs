@@ -7,12 +7,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use ctx_mcp::{HttpServer, Launch};
 use ctx_project::Environment;
-use ctx_store::McpToken;
+use ctx_store::{HookLog, McpToken};
 
 use super::{Context, wiring};
 use crate::output::{self, say};
 
 const TOKEN_VARIABLE: &str = "CONTEXO_MCP_TOKEN";
+const BRIEFED_VARIABLE: &str = "CONTEXO_BRIEFED_BY_HOOK";
 const SHORTEST_TOKEN: usize = 16;
 
 #[derive(clap::Args)]
@@ -39,6 +40,12 @@ impl Mcp {
         let mut folders = vec![context.start()?];
         folders
             .extend(env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|_| context.root.is_none()));
+        // A plugin's server may start before its hook has ever run here, and would repeat the brief.
+        if let Some(agent) = env::var(BRIEFED_VARIABLE).ok().and_then(|agent| agent.parse().ok())
+            && let Ok(layout) = context.layout()
+        {
+            let _ = HookLog::new(&layout, agent).note_recalls();
+        }
         let claude_session = env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty());
         ctx_mcp::serve_stdio(Launch { folders, claude_session, environment: Environment::from_process()? })?;
         Ok(ExitCode::SUCCESS)

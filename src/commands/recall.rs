@@ -6,6 +6,7 @@ use std::process::{self, ExitCode};
 use anyhow::{Result, anyhow, ensure};
 use ctx_agents::wiring::Role;
 use ctx_agents::{Agent, Launch};
+use ctx_platform::process::{batch_file, hand_over};
 use ctx_project::recall::Reader;
 
 use super::{Context, Format};
@@ -108,8 +109,13 @@ impl Continue {
             }
             return Ok(ExitCode::SUCCESS);
         };
-        let Launch { program, arguments } = agent.launch(&handoff.text, output::has_terminal(), &self.flags);
-        let mut command = process::Command::new(program);
+        let launch = |prompt: &str| agent.launch(prompt, output::has_terminal(), &self.flags);
+        let Launch { program, arguments } = launch(&handoff.text);
+        let (file, arguments) = match batch_file(program) {
+            Some(file) => (file, launch(&handoff.pointer()).arguments),
+            None => (program.into(), arguments),
+        };
+        let mut command = process::Command::new(file);
         hand_over(command.args(arguments).current_dir(context.start()?)).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => anyhow!(
                 "`{program}` is not on PATH; install {agent}, or leave out --in and paste the handoff"
@@ -117,15 +123,4 @@ impl Continue {
             _ => anyhow!("cannot start `{program}`: {cause}; leave out --in and paste the handoff"),
         })
     }
-}
-
-/// The agent takes this process's place, so that signals and the terminal are its own.
-#[cfg(unix)]
-fn hand_over(agent: &mut process::Command) -> std::io::Result<ExitCode> {
-    Err(std::os::unix::process::CommandExt::exec(agent))
-}
-
-#[cfg(not(unix))]
-fn hand_over(agent: &mut process::Command) -> std::io::Result<ExitCode> {
-    Ok(if agent.status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -18,6 +18,7 @@ pub fn run(flags: Flags) {
     let (caller, known) = flags.caller();
     let Some(mut ask) = Ask::read(caller, super::payload()) else { return };
     ask.session = flags.session().or(ask.session);
+    ask.is_from_plugin = env::var_os("CLAUDE_PLUGIN_ROOT").is_some();
     let Some((layout, folder)) = find_project(flags.cwd, ask.agent, &ask.folders) else { return };
     if let Err(problem) = known.map_err(Into::into).and_then(|()| answer(&layout, &ask, &folder)) {
         warn(Role::Recall, format_args!("{problem:#}"));

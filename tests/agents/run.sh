@@ -21,12 +21,14 @@ ctx=$2 agents=$3 python=$4 node=$5 pattern=$6
 ip link set lo up
 
 # Hold the folders open, cover /tmp, then put back those that were under it.
-exec 3<"$here" 4<"$agents" 5<"$python" 6<"$ctx" 7<"$node"
+exec 3<"$here" 4<"$agents" 5<"$python" 6<"$ctx" 7<"$node" 8<"$here/../.."
 bind() { mkdir -p "$2" && mount --no-canonicalize --bind "/proc/$$/fd/$1" "$2"; }
 mount -t tmpfs tmpfs /tmp
 bind 3 "$here"
 bind 4 "$agents"
 bind 5 "$python"
+mkdir /tmp/marketplace
+cp -r /dev/fd/8/.claude-plugin /dev/fd/8/plugin /tmp/marketplace
 # Node gets a folder to itself, since its own may hold this machine's agents or ctx.
 mkdir /tmp/ctx-under-test /tmp/node
 install /dev/fd/6 /tmp/ctx-under-test/ctx
@@ -41,8 +43,8 @@ fi
 for agent in hermes aider; do
   if [ -e "$agents/$agent/bin/$agent" ]; then ln -s "$agents/$agent/bin/$agent" /tmp/node; fi
 done
-exec 3<&- 4<&- 5<&- 6<&- 7<&-
+exec 3<&- 4<&- 5<&- 6<&- 7<&- 8<&-
 
-export CTX=/tmp/ctx-under-test/ctx AGENT_PATH=$agents/node_modules/.bin:/tmp/node
+export CTX=/tmp/ctx-under-test/ctx MARKETPLACE=/tmp/marketplace AGENT_PATH=$agents/node_modules/.bin:/tmp/node
 cd "$here"
 "$python/bin/python" -B -m lab "$pattern"

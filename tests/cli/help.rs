@@ -1,6 +1,6 @@
 //! The help of every command.
 
-use crate::support::Person;
+use crate::support::{Person, assert_has, read, write};
 
 #[test]
 fn each_command_describes_itself_as_its_parent_does() {
@@ -19,4 +19,18 @@ fn each_command_describes_itself_as_its_parent_does() {
         seen += 1;
     }
     assert!(seen > 80, "{seen}");
+}
+
+#[test]
+fn man_pages_and_completions_reach_the_flags_of_nested_commands() {
+    let person = Person::new("dev");
+    person.ctx(&["man", "share/man1"]).ok();
+    let page = |name: &str| read(&person.project.join(format!("share/man1/{name}.1")));
+    assert_has(&page("ctx"), r"ctx\-admin(1)");
+    assert_has(&page("ctx-admin-token"), r"\-\-email");
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_has(&person.ctx(&["completions", shell]).ok(), "email");
+    }
+    write(&person.project.join("taken"), "");
+    assert_has(&person.ctx(&["man", "taken"]).failed(), "cannot write man pages in taken");
 }

@@ -1,5 +1,8 @@
 //! Each promise to users, checked through the real binary in a scratch home.
 
+// These need a POSIX shell, links and file modes. `tests/portable.rs` runs everywhere.
+#![cfg(unix)]
+
 mod anchors;
 mod capture;
 mod conformance;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use ctx_pages::text::{clip, defuse, one_line};
+use ctx_platform::process::{deny_terminal, stop};
 
 use crate::address::without_credentials;
 use crate::{Error, Result};
@@ -67,7 +68,7 @@ pub(crate) fn watched(git: &mut Command, patience: Patience) -> Result<Vec<u8>> 
     let (mut printed, mut reported) = (tempfile::tempfile()?, tempfile::tempfile()?);
     git.stdout(printed.try_clone()?).stderr(reported.try_clone()?);
     if !patience.is_attended {
-        leave_terminal(git);
+        deny_terminal(git);
     }
     let mut child = git.spawn().map_err(Error::Start)?;
     let started = Instant::now();
@@ -122,33 +123,6 @@ pub(crate) fn complaint(stderr: &[u8]) -> Error {
     let words = one_line(&ctx_redact::redact(&lines.join("\n")));
     let words = if words.is_empty() { "git gave no reason" } else { words.trim_end_matches('.') };
     Error::Failed(defuse(&clip(words, 600)))
-}
-
-/// Starts the command in a session of its own, where nothing can open the terminal to ask a question.
-#[cfg(unix)]
-#[expect(unsafe_code, reason = "the standard library has no stable way to start a session")]
-fn leave_terminal(git: &mut Command) {
-    use std::os::unix::process::CommandExt;
-    // SAFETY: `setsid` is one system call, which takes no lock and allocates nothing.
-    unsafe { git.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-}
-
-#[cfg(not(unix))]
-fn leave_terminal(_git: &mut Command) {}
-
-/// Ends git and, if it has a session of its own, all that it started.
-fn stop(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        // Asked first, git removes its lock files.
-        for signal in [Signal::TERM, Signal::KILL] {
-            let _ = kill_process_group(Pid::from_child(child), signal);
-            thread::sleep(Duration::from_millis(20));
-        }
-    }
-    // It may have ended already.
-    let _ = child.kill().and_then(|()| child.wait());
 }
 
 #[cfg(all(test, unix))]

@@ -1,7 +1,6 @@
 //! Listens, serves and stops.
 
 use std::fmt;
-use std::io;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -9,6 +8,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::serve::Listener;
+use ctx_platform::process::StopSignals;
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -163,39 +163,6 @@ async fn accept(
             routes.call(request)
         });
         tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service)));
-    }
-}
-
-#[cfg(unix)]
-struct StopSignals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl StopSignals {
-    fn watch() -> io::Result<StopSignals> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(StopSignals([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(windows)]
-struct StopSignals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl StopSignals {
-    fn watch() -> io::Result<StopSignals> {
-        tokio::signal::windows::ctrl_c().map(StopSignals)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
     }
 }
 

@@ -13,17 +13,18 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Call:
-    """The model calls a tool of the MCP server named ctx, or one of the agent's own."""
+    """The model calls a tool of an MCP server, or one of the agent's own."""
 
     tool: str
     # Codex's apply_patch takes a string.
     arguments: Json | str
     is_built_in: bool = False
+    server: str = "ctx"
 
     @property
     def full_name(self) -> str:
         """As Claude Code and Codex spell it."""
-        return self.tool if self.is_built_in else f"mcp__ctx__{self.tool}"
+        return self.tool if self.is_built_in else f"mcp__{self.server}__{self.tool}"
 
 
 # Text ends the turn.

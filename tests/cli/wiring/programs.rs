@@ -32,6 +32,27 @@ fn an_awkward_path_is_quoted_for_the_shell_only_and_stays_the_stable_link() {
 }
 
 #[test]
+fn a_program_in_a_python_environment_is_named_by_a_path_that_lasts() {
+    // Columns: the folder that is tagged as a cache, and the program that agents get.
+    for (tagged, expected) in
+        [("tools/env", "tools/env/bin/ctx"), ("tools", ".local/share/ctx-memory/bin/ctx")]
+    {
+        let person = equipped();
+        fs::remove_file(person.bin.join("ctx")).unwrap();
+        let program = copy_of_ctx(&person.home.join("tools/env/bin/ctx"));
+        write(&person.home.join("tools/env/pyvenv.cfg"), "");
+        write(&person.home.join(tagged).join("CACHEDIR.TAG"), "");
+        let active = std::env::join_paths([program.parent().unwrap(), &person.bin]).unwrap();
+        run(person.command(&program).env("PATH", active).arg("init"), b"").ok();
+
+        let expected = person.home.join(expected);
+        assert_eq!(claude_servers(&person)["ctx"]["command"], expected.to_str().unwrap());
+        assert_eq!(status(&person, "hooks", "claude")["state"], "wired");
+        run(person.command(expected).arg("--version"), b"").ok();
+    }
+}
+
+#[test]
 fn a_codex_entry_is_rewritten_only_when_it_no_longer_works() {
     let person = equipped();
     fs::remove_file(person.bin.join("ctx")).unwrap();

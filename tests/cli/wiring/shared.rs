@@ -89,3 +89,12 @@ fn shared_files_go_in_the_worktree_at_hand() {
     ctx_in(&person, &worktree, &["mcp", "install", "--shared"]).ok();
     assert!(worktree.join(".mcp.json").exists() && !person.project.join(".mcp.json").exists());
 }
+
+#[test]
+fn the_claude_code_plugin_has_the_shared_hooks_and_this_version() {
+    let person = equipped();
+    install(&person, &["--shared"]);
+    let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("plugin");
+    assert_eq!(json(&plugin.join("hooks/hooks.json")), json(&person.project.join(".claude/settings.json")));
+    assert_eq!(json(&plugin.join(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
+}

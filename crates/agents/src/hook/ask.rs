@@ -24,6 +24,8 @@ pub struct Ask {
     pub subagent: Option<String>,
     pub folders: Vec<PathBuf>,
     pub transcript: Option<PathBuf>,
+    /// Claude Code runs a plugin's hook as well as an equal one in its settings.
+    pub is_from_plugin: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -102,7 +104,15 @@ impl Ask {
             let event = jsonl::parse::<HermesPayload>(&json)?.into_event()?;
             let EventKind::Prompt(opener) = event.kind else { return None };
             let (cue, session, folders) = (Cue::prompt(Some(opener)), event.session, event.folders);
-            return Some(Ask { agent, cue, session, subagent: None, folders, transcript: None });
+            return Some(Ask {
+                agent,
+                cue,
+                session,
+                subagent: None,
+                folders,
+                transcript: None,
+                is_from_plugin: false,
+            });
         }
         let payload: Payload = jsonl::parse(&json)?;
         let name = payload.name()?;
@@ -130,7 +140,15 @@ impl Ask {
             Name::Other => return None,
         };
         let session = filled(payload.session_id).or(filled(payload.conversation_id));
-        Some(Ask { agent, cue, session, subagent: filled(payload.agent_id), folders, transcript })
+        Some(Ask {
+            agent,
+            cue,
+            session,
+            subagent: filled(payload.agent_id),
+            folders,
+            transcript,
+            is_from_plugin: false,
+        })
     }
 
     /// Whether the agent passes text on to its model at this moment.

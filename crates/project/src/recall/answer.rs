@@ -118,6 +118,7 @@ impl Project {
         let stamped = |offer: &Given| Given {
             subagent: ask.subagent.clone(),
             is_held: is_held(offer),
+            is_from_plugin: ask.is_from_plugin,
             ..offer.clone()
         };
         let new: Vec<_> = offers.iter().filter(is_wanted).map(stamped).collect();
@@ -176,7 +177,9 @@ fn may_have_committed(ask: &Ask) -> bool {
 fn is_repeat(ask: &Ask, offer: &Given, earlier: &[Given]) -> bool {
     match offer.kind {
         Kind::Brief => last_briefing(earlier).is_some_and(|last| {
-            let may_echo = !Profile::of(ask.agent).hooks.merges_equal_commands
+            let may_be_a_copy = !Profile::of(ask.agent).hooks.merges_equal_commands
+                || ask.is_from_plugin != last.is_from_plugin;
+            let may_echo = may_be_a_copy
                 && offer.follows_compaction == last.follows_compaction
                 && offer.at.duration_since(last.at) < ECHO;
             last.kind == Kind::Brief && last.text == offer.text && (ask.cue == Cue::Resume || may_echo)

@@ -34,6 +34,18 @@ pub struct Handoff {
     pub text: String,
 }
 
+impl Handoff {
+    /// A prompt of one short line, for an agent that cannot be started with the whole text.
+    pub fn pointer(&self) -> String {
+        let name = self
+            .session
+            .as_ref()
+            .or(self.thread.as_ref())
+            .map_or_else(String::new, |name| quote::inline(name));
+        format!("Carry on with the work that `ctx continue NAME` prints, where NAME is: {name}")
+    }
+}
+
 /// A session as parsers, reports or hooks know it.
 struct Work {
     id: String,

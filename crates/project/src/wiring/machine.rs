@@ -37,7 +37,7 @@ impl Machine {
         let running = env::current_exe().map_err(Error::NoProgram)?;
         let called_as = env::args_os().next().map(PathBuf::from);
         Ok(Machine {
-            programs: Programs::new(running, called_as, env::var_os("PATH").unwrap_or_default(), &dirs.home),
+            programs: Programs::new(running, called_as, env::var_os("PATH").unwrap_or_default(), &dirs),
             moved_folders: Agent::ALL.into_iter().filter_map(moved).collect(),
             variable: |name| env::var_os(name),
             current_dir,

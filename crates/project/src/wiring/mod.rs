@@ -119,6 +119,10 @@ impl Wiring {
     }
 
     pub fn install(&self, agents: &[Agent], parts: &[Part], scope: Scope) -> Result<Vec<Change>> {
+        if !agents.is_empty() && !parts.is_empty() {
+            let _lock = Record::lock(&self.machine.dirs)?;
+            self.machine.programs.keep_own()?;
+        }
         self.change(agents, parts, |agent, part, record| agent.install(part, scope, record))
     }
 

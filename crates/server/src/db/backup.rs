@@ -33,8 +33,7 @@ pub fn back_up(location: &Location, file: &Path) -> Result<Contents> {
     let draft = tempfile::Builder::new().prefix(".ctx-backup-").tempfile_in(folder).during("write", file)?;
     let contents = database.read_blocking(|from| copy_to_file(from, draft.path()))?;
     draft.persist_noclobber(file).map_err(|failure| failure.error).during("write", file)?;
-    #[cfg(unix)]
-    std::fs::File::open(folder).and_then(|folder| folder.sync_all()).during("write", file)?;
+    ctx_platform::sync_dir(folder).during("write", file)?;
     Ok(contents)
 }
 

@@ -27,7 +27,7 @@ pub(super) struct SourceRepo {
 impl Source {
     /// `path` is Contexo's data folder, from which `repo` picks one, or a git repository, which `repo` names.
     pub fn read(path: &Path, repo: Option<&RepoId>, variables: &Variables) -> Result<Source> {
-        let path = &fs::canonicalize(path).map_err(|error| unreadable(path, error))?;
+        let path = &dunce::canonicalize(path).map_err(|error| unreadable(path, error))?;
         match git_dir(path) {
             Some(git_dir) if !path.join(contexo::DATABASE).exists() => {
                 Source::one(path, &git_dir, repo, variables)

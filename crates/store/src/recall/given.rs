@@ -54,6 +54,9 @@ pub struct Given {
     /// It waits for a moment at which the agent takes text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_held: bool,
+    /// It went through the hook of a plugin, and not one in the agent's settings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_plugin: bool,
 }
 
 impl Given {
@@ -69,6 +72,7 @@ impl Given {
             offset: None,
             follows_compaction: false,
             is_held: false,
+            is_from_plugin: false,
         }
     }
 }
