@@ -7,7 +7,8 @@ const ELLIPSIS: usize = "...".len();
 /// How much of `budget` each of `wants` gets. What the modest leave goes to the others, by their weights.
 pub fn share(wants: &[(usize, usize)], mut budget: usize) -> Vec<usize> {
     let mut order: Vec<_> = (0..wants.len()).collect();
-    order.sort_by_key(|&at| wants[at].0 / wants[at].1);
+    // Rounded quotients would tie, and a text that came too early would be cut although there is room.
+    order.sort_by(|&a, &b| (wants[a].0 * wants[b].1).cmp(&(wants[b].0 * wants[a].1)));
     let mut weight: usize = wants.iter().map(|(_, weight)| weight).sum();
     let mut shares = vec![0; wants.len()];
     for at in order {
@@ -65,6 +66,15 @@ mod tests {
     fn the_modest_get_all_they_want() {
         assert_eq!(share(&[(900, 1), (10, 1), (900, 2)], 100), [30, 10, 60]);
         assert_eq!(share(&[(5, 1), (0, 3)], 100), [5, 0]);
+    }
+
+    #[test]
+    fn nothing_is_cut_while_there_is_room() {
+        for (a, b) in (0..40).flat_map(|a| (0..40).map(move |b| (a, b))) {
+            for (first, second) in [(4, 4), (1, 9), (6, 2)] {
+                assert_eq!(share(&[(a, first), (b, second)], a + b), [a, b]);
+            }
+        }
     }
 
     #[test]
