@@ -8,9 +8,9 @@ use ctx_project::account::{Access, LoggedOut};
 use ctx_project::sign_in::Door;
 use ctx_project::{Environment, Error, Project, account};
 use ctx_store::Layout;
-use ctx_sync::ServerUrl;
 use ctx_sync::wire::LoginOffer;
 use ctx_sync::wire::User;
+use ctx_sync::{RemoteError, ServerUrl};
 
 use super::{Context, Format, tokens};
 use crate::output::{self, say};
@@ -116,7 +116,12 @@ impl Login {
             ),
             token => token.to_owned(),
         };
-        Ok(account::login(environment, url, &token, allow_http)?)
+        match account::login(environment, url, &token, allow_http) {
+            Err(Error::Remote(RemoteError::BadToken { .. })) => bail!(
+                "{url} did not accept the token; check that it was copied whole, or ask the server's operator for a new one"
+            ),
+            access => Ok(access?),
+        }
     }
 
     pub fn run(self, context: &Context) -> Result<ExitCode> {

@@ -53,8 +53,9 @@ impl Init {
         }
         let code = self.agents.run(&done.layout)?;
         let project = Project::new(done.layout, environment);
+        say!("");
         sessions::read_past(&project);
-        say!("\nTurns are redacted and stay on this machine; only pages that you push leave it.");
+        say!("Turns are redacted and stay on this machine; only pages that you push leave it.");
         say!("What an agent reads from ctx goes to that agent's model, whichever agent it came from.");
         Ok(code)
     }

@@ -14,6 +14,10 @@ use crate::output::{self, say};
 
 const AS_PUBLIC: &str =
     "this remote holds the code, so whoever can read the code will be able to read every page that is pushed";
+const NEXT_SYNC: &str =
+    "`ctx pull` fetches its pages, `ctx push` sends yours, and `ctx remote share` offers it to teammates.";
+const NEXT_ON_A_SERVER: &str =
+    "Run `ctx login` and `ctx remote set-repo ID`, or `ctx join KEY` with an invite.";
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -28,10 +32,13 @@ pub enum Command {
         yes: bool,
     },
     /// Choose the repo on that server; the first push creates it
-    SetRepo { id: RepoId },
-    /// Show both
+    SetRepo {
+        /// The repo's id, such as shop
+        id: RepoId,
+    },
+    /// Show the remote and the repo
     Get(Format),
-    /// Write both to ctx.toml, so that `ctx init` offers them to teammates
+    /// Write the remote and the repo to ctx.toml, so that `ctx init` offers them to teammates
     Share,
     /// Show the remote that ctx.toml names, and use it if you agree
     Accept {
@@ -56,6 +63,9 @@ impl Command {
                     return Ok(ExitCode::FAILURE);
                 }
                 project.choose_remote(&candidate, true)?;
+                output::lines(&lines(&project.remote_settings()?));
+                output::hint(if project.remote().is_ok() { NEXT_SYNC } else { NEXT_ON_A_SERVER });
+                return Ok(ExitCode::SUCCESS);
             }
             Command::SetRepo { id } => project.set_remote(None, Some(&id))?,
             Command::Get(given) => format = given,

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use ctx_pages::text::{clip, one_line};
+use ctx_project::describe::PAUSED;
 use ctx_project::ingest::{ReportedSession, digest_text};
 use ctx_project::recall::Given;
 use ctx_project::sessions::{AgentScan, Damage, Reread, Scan, Session, StoredTurn, turn_text};
@@ -15,8 +16,6 @@ use serde::Serialize;
 
 use super::{Context, Format};
 use crate::output::{self, say};
-
-const PAUSED: &str = "ctx is paused for this project, so nothing new is read until `ctx resume`.";
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]

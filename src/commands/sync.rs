@@ -21,11 +21,11 @@ const PULLED_PAGES_SHOWN: usize = 20;
 #[derive(clap::Args)]
 pub struct Push {
     /// Only pages with this tag
-    #[arg(long, value_name = "TAG")]
-    feature: Option<String>,
-    /// The same as --feature
     #[arg(long)]
     tag: Option<String>,
+    /// The same as --tag
+    #[arg(long, value_name = "TAG")]
+    feature: Option<String>,
     /// Only this type: concept, entity, analysis or source
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<PageType>,

@@ -33,7 +33,7 @@ pub enum Invite {
     /// Make a key, and print only the key on stdout
     Mint {
         /// A note on whom it is for
-        #[arg(long, default_value = "")]
+        #[arg(long, default_value = "", hide_default_value = true)]
         label: String,
         /// Let in only the person with this address, once
         #[arg(long)]
@@ -63,9 +63,17 @@ pub enum Invite {
 #[command(defer = true)]
 pub enum Members {
     /// Make a member a reader, a writer or an owner
-    Role { email: String, role: Role },
+    Role {
+        /// Their address, from `ctx members`
+        email: String,
+        /// reader, writer or owner
+        role: Role,
+    },
     /// Remove a member
-    Remove { email: String },
+    Remove {
+        /// Their address, from `ctx members`
+        email: String,
+    },
     /// Leave the repo; the pages on this machine stay
     Leave,
 }

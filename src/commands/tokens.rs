@@ -17,7 +17,7 @@ pub enum Command {
     /// Make a token for a script or another machine, and print only the token on stdout
     Mint {
         /// A note on what it is for
-        #[arg(long, default_value = "")]
+        #[arg(long, default_value = "", hide_default_value = true)]
         label: String,
         /// For how many days it works [default: the most that the server allows]
         #[arg(long)]

@@ -137,7 +137,7 @@ impl Detach {
 // The flags of `ctx init` that concern agents.
 #[derive(Default, clap::Args)]
 pub struct InitFlags {
-    /// Do not install the hooks that capture turns
+    /// Do not install the hooks that capture turns and recall memory
     #[arg(long)]
     no_hooks: bool,
     /// Do not register the MCP server

@@ -15,6 +15,7 @@ use crate::status::{Problem, Status};
 /// How many unchanged lines are shown on each side of a change.
 const CONTEXT_LINES: usize = 2;
 const REMOTE_CHANGED: &str = "The remote is not the one last synced with, or was restored from a backup, so pages were compared by content.";
+pub const PAUSED: &str = "ctx is paused for this project, so nothing new is read until `ctx resume`.";
 pub const REMOTE_OFFERED: &str = "ctx.toml names a remote that is not in use. A person can see it, and agree to it, with `ctx remote accept`.";
 pub const REMOTE_SWAPPED: &str =
     "This is not the remote last synced with, so a push sends it every page that it lacks.";
@@ -36,12 +37,13 @@ pub fn status(status: &Status) -> Vec<String> {
     lines.push(match status.changes.len() {
         0 if status.is_swapped => format!("Pages:   {}", status.pages),
         0 => format!("Pages:   {}, nothing to push", status.pages),
-        _ => format!("Pages:   {}, with these not on the remote as they are here:", status.pages),
+        _ => format!("Pages:   {}, and these differ from the remote:", status.pages),
     });
     lines.extend(status.changes.iter().map(|entry| {
         let detail = entry.detail.as_ref().map(|detail| format!("  ({detail})")).unwrap_or_default();
         format!("  {:<9} {}{detail}", entry.status.name(), entry.path)
     }));
+    lines.extend(status.is_paused.then(|| PAUSED.to_owned()));
     lines.extend(status.is_swapped.then(|| REMOTE_SWAPPED.to_owned()));
     lines.extend(status.is_offered_remote.then(|| REMOTE_OFFERED.to_owned()));
     lines
@@ -70,8 +72,8 @@ pub fn pushed(pushed: &Pushed) -> Vec<String> {
             nothing_to_push(pushed.has_match).to_owned()
         }
         (0, 0) => "Nothing was pushed".to_owned(),
-        (count, 0) => format!("Pushed {count} page(s){head}"),
-        (count, removed) => format!("Pushed {count} page(s) and removed {removed}{head}"),
+        (count, removed) if removed == pushed.renamed => format!("Pushed {count} page(s){head}"),
+        (count, removed) => format!("Pushed {count} page(s) and removed {}{head}", removed - pushed.renamed),
     }];
     lines.extend(report.remote_changed.then(|| REMOTE_CHANGED.to_owned()));
     lines.extend(report.arrivals.iter().map(|(path, what)| arrival(path, what)));

@@ -46,6 +46,8 @@ impl Plan {
 #[derive(Debug)]
 pub struct Pushed {
     pub report: PushReport,
+    /// How many of the report's removals are the old names of renamed pages.
+    pub renamed: usize,
     pub has_match: bool,
     pub strays: Vec<Problem>,
     /// The files from which a purged secret was taken.
@@ -184,7 +186,9 @@ impl Push<'_> {
         }
         report.remote_changed |= self.is_swapped;
         report.held.extend(self.plan.held);
+        let is_renamed = |path: &&PagePath| matches!(self.plan.actions.get(*path), Some(Action::MoveTo(_)));
         Ok(Pushed {
+            renamed: report.removed.iter().filter(is_renamed).count(),
             unconfirmed: self.project.first_unconfirmed(report.pushed.iter().cloned()),
             report,
             has_match: self.plan.has_match,

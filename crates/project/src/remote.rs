@@ -107,7 +107,7 @@ impl Project {
     fn no_remote(&self) -> Error {
         Error::NotConfigured(match self.has_team_file() {
             true => "ctx.toml names a remote, which a person must agree to with `ctx remote accept`",
-            false => "no server is set",
+            false => "no remote is set. For a team with no server, `ctx remote set GIT-URL` is enough",
         })
     }
 

@@ -89,6 +89,7 @@ pub struct Status {
     pub is_swapped: bool,
     /// `ctx.toml` names a remote that this person has not answered for.
     pub is_offered_remote: bool,
+    pub is_paused: bool,
     pub last_pull_sha: Option<Sha>,
     pub pages: usize,
     /// Every page that is not synced.
@@ -129,6 +130,7 @@ impl Project {
                 .remote
                 .is_some_and(|last| self.remote().is_ok_and(|remote| remote.id() != last)),
             is_offered_remote: self.is_offered_remote(),
+            is_paused: self.layout.is_paused(),
             root: self.layout.root().display().to_string(),
             remote: self.remote_settings()?,
             last_pull_sha: survey.last_pull_sha,

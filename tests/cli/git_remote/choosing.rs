@@ -38,7 +38,7 @@ fn the_codes_own_remote_needs_confirmation_however_it_is_spelled() {
         assert_has(&refusal, "--yes");
     }
     assert_has(&person.ctx(&["remote", "set", "orign"]).failed(), "or a git remote");
-    assert_has(&person.push().failed(), "server not configured");
+    assert_has(&person.push().failed(), "For a team with no server, `ctx remote set GIT-URL` is enough");
     assert_has(&person.ctx(&["remote", "set", ".", "--yes"]).failed(), "own checkout");
 
     assert_eq!(person.ctx(&["remote", "set", "origin", "--yes"]).ok(), format!("Git:    {url}\n"));

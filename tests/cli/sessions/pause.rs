@@ -13,6 +13,7 @@ fn what_happens_in_a_pause_is_never_read_with_or_without_times() {
         chat.hooked_turn("walrus");
         brief.hooked_turn("walrus too");
         assert_has(&person.ctx(&["pause"]).ok(), "already");
+        assert_has(&person.ctx(&["status"]).ok(), "ctx is paused");
         let listed = person.ctx(&["sessions", "scan", "--rebuild"]);
         assert_has(&listed.stderr, "paused");
         chat.hooked_prompt("walrus out of");

@@ -15,7 +15,7 @@ fn a_token_is_checked_and_kept_outside_the_checkout() {
     let token = server.token("owner");
     assert_has(
         &person.ctx(&["login", "--server", &server.url, "--token", "ctxp_wrong"]).failed(),
-        "did not accept the token",
+        "did not accept the token; check that it was copied whole",
     );
     assert_has(
         &person.ctx(&["login", "--server", &server.url, "--token", "ctxi_key"]).failed(),

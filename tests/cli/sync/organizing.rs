@@ -92,7 +92,7 @@ fn a_rename_may_change_only_case_and_never_replaces_a_page() {
     assert_has(&owner.ctx(&["mv", "billing", "tax"]).failed(), "already exists");
     assert_has(&owner.ctx(&["mv", "billing", "TAX"]).failed(), "differs only in case");
     owner.ctx(&["mv", "billing", "Billing"]).ok();
-    owner.push().ok();
+    assert_has(&owner.push().ok(), "Pushed 2 page(s); HEAD=");
     teammate.pull().ok();
     assert_eq!(teammate.ctx(&["list", "--json"]).json()[0]["slug"], "Billing");
     assert_eq!([read(&teammate.concept("Billing")), read(&teammate.concept("tax"))], [BILLING, "VAT.\n"]);

@@ -60,7 +60,7 @@ pub fn brief(brief: &Brief, bytes: usize) -> String {
     let cards = |cards: &[Card]| cards.iter().map(card).collect();
     sections.extend([
         Section::new("this user's last sessions, the latest first", sessions.collect(), 4),
-        Section::new("pages that teammates changed since", cards(&brief.changed_by_teammates), 2),
+        Section::new("pages that teammates changed lately", cards(&brief.changed_by_teammates), 2),
         Section::new(
             &format!("pages most likely to matter, of {}", brief.total_pages),
             cards(&brief.pages),
