@@ -1,4 +1,4 @@
-# The team server. docs/deployment.md says how to run it.
+# The team server. docs/self-hosting.md says how to run it.
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

@@ -83,7 +83,7 @@ impl FromStr for DatabaseUrl {
         let mut config: Config =
             format!("postgres://{address}?{}", for_the_driver.join("&")).parse().map_err(|_| {
                 BadDatabaseUrl::new(
-                    "its port or a parameter is wrong or unknown; docs/postgresql.md lists them",
+                    "its port or a parameter is wrong or unknown; docs/self-hosting.md lists them",
                 )
             })?;
         if config.get_hosts().is_empty() {
