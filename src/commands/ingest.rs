@@ -135,8 +135,9 @@ pub struct Import {
 impl Import {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let project = context.project()?;
-        let imported = project
-            .import(&read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?)?;
+        let name = if self.file == Path::new("-") { "stdin".into() } else { self.file.to_string_lossy() };
+        let bytes = read(&self.file).with_context(|| format!("cannot read {name}"))?;
+        let imported = project.import(&bytes).with_context(|| name.into_owned())?;
         let count = |action| imported.iter().filter(|session| session.action == action).count();
         let mut lines = vec![format!(
             "Imported {} new session(s), {} updated, {} already here",

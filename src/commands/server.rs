@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use clap::Arg;
 use ctx_server::{Contents, Database, ListenAddress, Location, Operation, RateLimits, Restored, Server};
 use ctx_store::UserDirs;
 
@@ -16,6 +17,7 @@ use crate::output::{self, say};
 
 // Where the server keeps its data.
 #[derive(clap::Args)]
+#[command(mut_args(with_tidy_variable))]
 pub struct Storage {
     /// Folder for the server's database [default: ctx-memory/server in your data folder]
     #[arg(long, env = "CONTEXO_DATA_ROOT", value_name = "DIR")]
@@ -57,13 +59,14 @@ impl Storage {
 }
 
 #[derive(clap::Args)]
+#[command(mut_args(with_tidy_variable))]
 pub struct Serve {
     /// Address to listen on; `:PORT` means every interface, and port 0 any free port
     #[arg(long, env = "CONTEXO_LISTEN_ADDR", value_name = "HOST:PORT", default_value_t)]
     listen_addr: ListenAddress,
     /// Serve Prometheus metrics at /metrics on this address, without a token [default: none]
-    #[arg(long, env = "CONTEXO_METRICS_ADDR", value_name = "HOST:PORT", value_parser = optional_address)]
-    metrics_addr: Option<OptionalAddress>,
+    #[arg(long, env = "CONTEXO_METRICS_ADDR", value_name = "HOST:PORT")]
+    metrics_addr: Option<ListenAddress>,
     /// Requests a minute for each token; 0 means no limit
     #[arg(long, env = "CONTEXO_RATE_LIMIT", value_name = "N", default_value_t = RateLimits::DEFAULT.per_token)]
     rate_limit: u32,
@@ -77,7 +80,13 @@ pub struct Serve {
     #[arg(long, env = "CONTEXO_SHUTDOWN_DELAY", value_name = "SECONDS", default_value_t = 0)]
     shutdown_delay: u16,
     /// The form of the log on stderr
-    #[arg(long, env = "CONTEXO_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(
+        long,
+        env = "CONTEXO_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text",
+        ignore_case = true
+    )]
     log_format: LogFormat,
     #[command(flatten)]
     storage: Storage,
@@ -91,11 +100,17 @@ enum LogFormat {
     Json,
 }
 
-type OptionalAddress = Option<ListenAddress>;
-
-/// Service managers pass on a variable that is not set as an empty one.
-fn optional_address(given: &str) -> Result<OptionalAddress, &'static str> {
-    (!given.is_empty()).then(|| given.parse()).transpose()
+/// A settings file from Windows ends each value with a carriage return, and service managers pass on a variable
+/// that is not set as an empty one.
+fn with_tidy_variable(flag: Arg) -> Arg {
+    let Some(given) = flag.get_env().and_then(|name| std::env::var(name).ok()) else { return flag };
+    // The help must not show a password.
+    let is_hidden = flag.is_hide_env_values_set();
+    match given.trim() {
+        "" => flag.env(None),
+        tidy if tidy == given => flag,
+        tidy => flag.env(None).default_value(&*tidy.to_owned().leak()).hide_default_value(is_hidden),
+    }
 }
 
 impl Serve {
@@ -105,8 +120,7 @@ impl Serve {
         let database = Database::open(&location)?;
         let server = Server::bind(&self.listen_addr)?;
         let settings = self.settings.settings(server.address())?;
-        let metrics =
-            self.metrics_addr.flatten().map(|address| server.expose_metrics(&address)).transpose()?;
+        let metrics = self.metrics_addr.map(|address| server.expose_metrics(&address)).transpose()?;
         // A thread of its own writes the log, so that a stalled reader never stalls a request.
         let (log, _flush_on_exit) = tracing_appender::non_blocking(std::io::stderr());
         let log = tracing_subscriber::fmt().with_writer(log).with_target(false);

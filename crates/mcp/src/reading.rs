@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use ctx_pages::text::{clip, one_line};
-use ctx_pages::{Page, PagePath, PageType, ShaPrefix};
+use ctx_pages::{Page, PagePath, PageType, ShaPrefix, folded_tag};
 use ctx_project::anchors;
 use ctx_project::describe;
 use ctx_project::read::{Filter, Listed, PageName};
@@ -194,10 +194,7 @@ pub fn tags(call: &Call) -> Result<String> {
     let mut by_tag = BTreeMap::<String, Vec<String>>::new();
     for page in call.project.list(&Filter::default())?.pages {
         for tag in &page.info.meta.tags {
-            by_tag
-                .entry(ctx_redact::redact(tag).to_lowercase())
-                .or_default()
-                .push(page.info.slug.to_string());
+            by_tag.entry(folded_tag(&ctx_redact::redact(tag))).or_default().push(page.info.slug.to_string());
         }
     }
     let mut tags = Vec::from_iter(by_tag);

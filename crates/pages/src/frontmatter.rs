@@ -5,6 +5,8 @@
 
 use std::collections::HashMap;
 
+use crate::links::wiki_target;
+
 const BOM: char = '\u{feff}';
 /// The YAML parser is quadratic in bracket depth, and no real value is this long.
 const MAX_YAML_VALUE_BYTES: usize = 16 * 1024;
@@ -32,10 +34,12 @@ impl Entry {
             let raw = self.raw_value().trim();
             let text =
                 if self.is_hashtags() { raw.replace('#', ",") } else { self.scalar().unwrap_or_default() };
-            text.split([',', ';', '\n']).map(|item| item.trim().trim_start_matches("- ").to_owned()).collect()
+            split_items(&text).map(|item| item.trim().trim_start_matches("- ").to_owned()).collect()
         });
-        let bare =
-            |item: &str| item.trim_matches([' ', '[', ']', '"', '\'']).trim_start_matches('#').to_owned();
+        let bare = |item: &str| {
+            let inner = item.trim_matches([' ', '[', ']', '"', '\'']);
+            if item.contains("[[") { wiki_target(inner) } else { inner }.trim_start_matches('#').to_owned()
+        };
         items.iter().map(|item| bare(item)).filter(|item| !item.is_empty()).collect()
     }
 
@@ -54,11 +58,16 @@ impl Entry {
     pub fn yaml_list(&self) -> Option<Vec<String>> {
         let raw = self.raw_value();
         let first = raw.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'))?;
-        if first.starts_with(['[', '-']) { yaml(raw) } else { None }
+        if first.starts_with(['[', '-']) && !self.has_hashtag_items() { yaml(raw) } else { None }
+    }
+
+    /// To YAML, `- #a` is an empty item and a comment.
+    fn has_hashtag_items(&self) -> bool {
+        self.raw_value().lines().filter_map(|line| line.trim_start().strip_prefix("- ")).any(is_hashtag)
     }
 
     fn is_hashtags(&self) -> bool {
-        self.raw_value().trim().strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+        is_hashtag(self.raw_value().trim())
     }
 
     pub(crate) fn raw_value(&self) -> &str {
@@ -70,6 +79,7 @@ impl Entry {
         let raw = self.raw_value();
         // Where YAML does not read the value, a `#` is part of it.
         if raw.len() > MAX_YAML_VALUE_BYTES
+            || self.has_hashtag_items()
             || (self.is_hashtags() && self.is_list() && self.yaml_list().is_none())
         {
             return Vec::new();
@@ -85,6 +95,19 @@ impl Entry {
         });
         comments.filter(|comment| !value.contains(comment)).collect()
     }
+}
+
+fn is_hashtag(text: &str) -> bool {
+    text.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+}
+
+/// A `[[link]]` is one item, even with a comma in it or none after it.
+fn split_items(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive("]]").flat_map(|piece| {
+        let (plain, link) =
+            piece.split_at(piece.rfind("[[").filter(|_| piece.ends_with("]]")).unwrap_or(piece.len()));
+        plain.split([',', ';', '\n']).filter(|item| item.trim() != "-").chain([link])
+    })
 }
 
 pub(crate) fn yaml<T: serde::de::DeserializeOwned>(raw: &str) -> Option<T> {
@@ -268,6 +291,15 @@ fn split_block(text: &str) -> Option<(&str, &str, &str, &str)> {
     None
 }
 
+/// The key in lower case. Our own keys of two words may also be joined by a hyphen or a space.
+fn usual_key(key: &str) -> String {
+    let lower = key.to_lowercase();
+    let own = ["reasoning_summary", "superseded_by"]
+        .into_iter()
+        .find(|own| own.split('_').eq(lower.split([' ', '-'])));
+    own.map_or(lower, str::to_owned)
+}
+
 fn split_entries(block: &str) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     // Comments belong to a value only if more of that value follows them.
@@ -275,7 +307,7 @@ fn split_entries(block: &str) -> Vec<Entry> {
     let mut key_indent = None;
     for line in block.split_inclusive('\n') {
         let is_nested = key_indent.is_some_and(|indent| indent_of(line) > indent);
-        let key = split_key(line).filter(|_| !is_nested).map(|(key, _)| key.to_lowercase());
+        let key = split_key(line).filter(|_| !is_nested).map(|(key, _)| usual_key(key));
         let is_aside = line.trim().is_empty() || (line.trim_start().starts_with('#') && !is_nested);
         match (key, entries.last_mut()) {
             (Some(key), _) => {
@@ -316,7 +348,12 @@ mod tests {
             "tags: # why\n  - 'a'\n  - 1.10\nother: x",
             "tags:\n\t- a\n\t- 1.10",
             "tags: #a #1.10",
+            "tags: [#a, #1.10]",
+            "tags:\n  - #a\n  - #1.10",
             "tags: [[a]], [[1.10]]",
+            "tags: [[a|the first, as it were]] [[Folder/1.10]]",
+            "tags:\n  - [[a]]\n  - [[1.10]]",
+            "tags: [\"[[a|first]]\", 1.10]",
             "tags:\n  - \"[[a]]\"\n  - '#1.10'",
             "broken: [\ntags: [a, 1.10",
         ];

@@ -16,5 +16,5 @@ pub mod text;
 
 pub use commit_id::{NotACommitId, Sha, ShaPrefix, sha_or_blank};
 pub use hash::ContentHash;
-pub use page::{ContentError, Edit, MAX_PAGE_BYTES, Meta, Page, check_content, same_tag};
-pub use path::{NameError, PagePath, PageType, Slug};
+pub use page::{ContentError, Edit, MAX_PAGE_BYTES, Meta, Page, check_content, folded_tag};
+pub use path::{NameError, PagePath, PageType, Slug, markdown_stem};

@@ -5,7 +5,11 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use crate::frontmatter::Document;
-use crate::{Meta, Page, PagePath, PageType, Slug};
+use crate::{Meta, Page, PagePath, PageType, Slug, markdown_stem};
+
+/// What Obsidian keeps beside notes, and links to in the same way.
+const ATTACHMENTS: [&str; 11] =
+    ["pdf", "png", "jpg", "jpeg", "gif", "svg", "webp", "mp3", "mp4", "canvas", "base"];
 
 pub struct Rename<'a> {
     pub from: &'a PagePath,
@@ -18,36 +22,44 @@ impl Rename<'_> {
     /// `text`, a page of type `kind`, with its links mended. Code and plain prose are left alone.
     pub fn mend(&self, kind: PageType, text: &str) -> String {
         let mut document = Document::parse(text);
+        // In place, so that they stay links for the editor that made them.
+        for entry in document.entries.iter_mut().filter(|entry| entry.text.contains("[[")) {
+            self.mend_markdown(kind, &mut entry.text);
+        }
         for key in ["related", "sources"] {
             let items = document.get(key).map(|entry| entry.list()).unwrap_or_default();
             let mended: Vec<_> =
                 items.into_iter().map(|item| self.retarget(kind, &item).unwrap_or(item)).collect();
             document.set_list(key, &mended);
         }
-        let successor = document.get("superseded_by").and_then(|entry| entry.scalar());
-        if let Some(mended) = successor.and_then(|slug| self.retarget(kind, &slug)) {
+        let successor = document.get("superseded_by").and_then(|entry| entry.list().into_iter().next());
+        if let Some(mended) = successor.and_then(|slug| self.retarget(kind, &slug).filter(|new| *new != slug))
+        {
             document.set_scalar("superseded_by", &mended);
         }
-        let mut edits = self.edits(kind, &document.body);
+        self.mend_markdown(kind, &mut document.body);
+        document.render()
+    }
+
+    fn mend_markdown(&self, kind: PageType, text: &mut String) {
+        let mut edits = self.edits(kind, text);
         edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
         for (range, target) in edits {
-            document.body.replace_range(range, &target);
+            text.replace_range(range, &target);
         }
-        document.render()
     }
 
     fn edits(&self, kind: PageType, body: &str) -> Vec<(Range<usize>, String)> {
         let mut edits = Vec::new();
-        let mut consider = |span: Range<usize>, target: &str, comes_first: bool| {
-            let source = &body[span.clone()];
-            let at = if comes_first { source.find(target) } else { source.rfind(target) };
-            if let (Some(at), Some(mended)) = (at, self.retarget(kind, target)) {
+        let mut consider = |span: Range<usize>, target: &str| {
+            if let (Some(at), Some(mended)) = (body[span.clone()].rfind(target), self.retarget(kind, target))
+            {
                 edits.push((span.start + at..span.start + at + target.len(), mended));
             }
         };
         let events = Parser::new_ext(body, Options::ENABLE_WIKILINKS).into_offset_iter();
         for (_, definition) in events.reference_definitions().iter() {
-            consider(definition.span.clone(), &definition.dest, false);
+            consider(definition.span.clone(), &definition.dest);
         }
         for (event, span) in events {
             if let Event::Start(
@@ -55,8 +67,11 @@ impl Rename<'_> {
             ) = event
             {
                 match link_type {
-                    LinkType::WikiLink { .. } => consider(span, &dest_url, true),
-                    LinkType::Inline | LinkType::Autolink => consider(span, &dest_url, false),
+                    LinkType::WikiLink { .. } => {
+                        let alias = body[span.clone()].find('|').map_or(span.end, |at| span.start + at);
+                        consider(span.start..alias, wiki_target(&dest_url))
+                    }
+                    LinkType::Inline | LinkType::Autolink => consider(span, &dest_url),
                     _ => {}
                 }
             }
@@ -92,9 +107,9 @@ impl<'a> Link<'a> {
     pub fn parse(link: &'a str) -> Option<Link<'a>> {
         let (target, fragment) = link.split_at(link.find('#').unwrap_or(link.len()));
         let (prefix, name) = target.split_at(target.rfind('/').map_or(0, |slash| slash + 1));
-        let (name, extension) = name.split_at(name.strip_suffix(".md").unwrap_or(name).len());
-        let link =
-            Link { prefix, slug: Slug::from_title(&name.replace("%20", " ")).ok()?, extension, fragment };
+        let (name, extension) = name.split_at(markdown_stem(name).unwrap_or(name).len());
+        let slug = Slug::from_title(&name.replace("%20", " ")).ok()?;
+        let link = Link { prefix, slug, extension, fragment };
         PageType::ALL.into_iter().any(|kind| link.admits(kind)).then_some(link)
     }
 
@@ -112,11 +127,25 @@ impl<'a> Link<'a> {
             "" => true,
             "ctx://wiki" => kind != PageType::Source,
             "ctx://raw" => kind == PageType::Source,
-            other => {
-                kind.folder().ends_with(other.trim_start_matches("contexo/")) && other.len() > "wiki".len()
-            }
+            other => kind.has_folder(other.trim_start_matches("contexo/")),
         }
     }
+}
+
+/// The page that the inside of a `[[link]]` names: without its alias, or a subfolder that only its writer has.
+pub fn wiki_target(inside: &str) -> &str {
+    // In a table the bar is escaped.
+    let target = inside.split('|').next().unwrap_or_default().trim_end_matches('\\').trim();
+    let path = target.split('#').next().unwrap_or_default();
+    match path.rfind('/') {
+        Some(slash) if !path.contains(':') && Link::parse(target).is_none() => &target[slash + 1..],
+        _ => target,
+    }
+}
+
+fn is_attachment(target: &str) -> bool {
+    let extension = target.split('#').next().and_then(|name| name.rsplit_once('.'));
+    extension.is_some_and(|(_, own)| ATTACHMENTS.iter().any(|known| known.eq_ignore_ascii_case(own)))
 }
 
 /// What a page's frontmatter and body link to, where that is meant to be another page.
@@ -130,10 +159,10 @@ pub fn targets(page: &Page) -> Vec<String> {
         })
     };
     let in_body = Parser::new_ext(page.body(), Options::ENABLE_WIKILINKS).filter_map(|event| match event {
-        Event::Start(Tag::Link { link_type, dest_url, .. }) => {
-            (matches!(link_type, LinkType::WikiLink { .. }) || is_page(&dest_url))
-                .then(|| dest_url.to_string())
+        Event::Start(Tag::Link { link_type: LinkType::WikiLink { .. }, dest_url, .. }) => {
+            Some(wiki_target(&dest_url).to_owned()).filter(|target| !is_attachment(target))
         }
+        Event::Start(Tag::Link { dest_url, .. }) => is_page(&dest_url).then(|| dest_url.to_string()),
         _ => None,
     });
     let mut targets: Vec<_> =
@@ -161,6 +190,9 @@ mod tests {
             ("[a](wiki/concepts/old.md) <ctx://wiki/old>", "[a](wiki/concepts/new.md) <ctx://wiki/new>"),
             ("[a][r]\n\n[r]: ../concepts/old.md\n", "[a][r]\n\n[r]: ../concepts/new.md\n"),
             ("---\nrelated: [old, older]\n---\n", "---\nrelated:\n  - new\n  - older\n---\n"),
+            ("[[old/old|old]] | [[old\\|old]] [[Old.MD]]", "[[old/new|old]] | [[new\\|old]] [[new.MD]]"),
+            ("---\nrelated:\n  - \"[[old|it]]\"\n---\n", "---\nrelated:\n  - \"[[new|it]]\"\n---\n"),
+            ("---\nSuperseded-By: \"[[old]]\"\n---\n", "---\nSuperseded-By: \"[[new]]\"\n---\n"),
             ("---\nsuperseded_by: old\n---\n", "---\nsuperseded_by: new\n---\n"),
         ];
         for (text, expected) in cases {

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::frontmatter::{Document, Entry};
 use crate::text::{clip, one_line};
-use crate::{ContentHash, PagePath, dates};
+use crate::{ContentHash, PagePath, dates, sections};
 
 pub const MAX_PAGE_BYTES: usize = 1024 * 1024;
 const SCHEMA: &str = "ctx.page.v1";
@@ -43,9 +44,9 @@ pub fn check_content(text: &str) -> Result<(), ContentError> {
     if text.contains('\0') { Err(ContentError::NotText) } else { Ok(()) }
 }
 
-/// Whether a page's tag is the one that somebody typed.
-pub fn same_tag(own: &str, typed: &str) -> bool {
-    own.to_lowercase() == typed.trim().trim_start_matches('#').to_lowercase()
+/// Equal for all spellings of one tag: in either case, with a `#`, or with its accents decomposed.
+pub fn folded_tag(tag: &str) -> String {
+    tag.trim().trim_start_matches('#').nfc().collect::<String>().to_lowercase()
 }
 
 /// The frontmatter that ctx understands. The slug and type always come from the path.
@@ -143,7 +144,8 @@ impl Page {
         }
         let is_no = |value: &str| matches!(value.to_lowercase().as_str(), "false" | "no" | "off" | "0");
         let unclosed = self.document.unclosed_entries();
-        let lines = self.document.entries.iter().chain(&unclosed).flat_map(|entry| entry.text.lines());
+        let lines =
+            self.document.entries.iter().chain(&unclosed).flat_map(|entry| entry.text.split(['\n', '\r']));
         lines
             .filter_map(|line| {
                 let (key, _) = line.split_once(':')?;
@@ -163,8 +165,11 @@ impl Page {
     pub fn summary(&self) -> String {
         let mut lines =
             self.body().lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
-        let prose = lines.clone().find(|line| !line.starts_with(['#', '<', '|']) && !line.starts_with("```"));
-        let opening = prose.or_else(|| lines.next()).unwrap_or_default().trim_start_matches(['#', '-', '>']);
+        let is_prose = |line: &&str| !line.starts_with(['#', '<', '|']) && !line.starts_with("```");
+        let first = lines.next();
+        let prose = first.filter(|line| is_prose(line) && sections::title(self.body()).is_none());
+        let opening = prose.or_else(|| lines.find(is_prose)).or(first).unwrap_or_default();
+        let opening = opening.trim_start_matches(['#', '-', '>']);
         let summary = self.scalar("reasoning_summary").unwrap_or_else(|| opening.to_owned());
         clip(&one_line(&summary), SUMMARY_BYTES).into_owned()
     }
@@ -370,6 +375,7 @@ mod tests {
             "\u{feff}---\r\ncreated: 2027-01-04\r\ntags: a, b\r\nextra: 1\r\n---\r\nCents.\r\n",
             "\n--- \nCreated: \"2027/01/04\"\nTAGS:\n- a\n- b\n...\nCents.",
             "---\n{\"created\": \"2027-01-04\", \"tags\": [\"a\", \"b\"]}\n---\nCents.\n",
+            "---\ncreated:\tJan 4, 2027\ntags:\n\t- #a\n\t- #b\n---\nBilling\n=======\n#money\n\nCents.\n",
             "---\n  created: 2027-01-04\n  title: a: b: [\n  tags: [a, b]\n---\n# Billing\n\nCents.\n",
         ];
         for text in by_hand {
@@ -395,6 +401,7 @@ mod tests {
             "\u{feff}---\r\nPrivate: Yes # mine\r\n---\r\n",
             "---\nprivate:true\n---\n",
             "---\rprivate: true\r---\rMine.\r",
+            "---\ntags: a\rprivate: true\n---\n",
             "---\nprivate: \"true\"\nprivate: false\n---\n",
             "---\nbroken: [\n private: ture\n---\n",
             "---\n{tags: [a], private: true}\n---\n",

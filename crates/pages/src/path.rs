@@ -55,6 +55,14 @@ impl PageType {
         }
     }
 
+    /// Whether `folder` is this type's or below it, as a path from the store or from `wiki` or `raw`.
+    pub fn has_folder(self, folder: &str) -> bool {
+        let (top, own) = self.folder().split_once('/').unwrap_or_default();
+        let mut names = folder.split(['/', '\\']).filter(|name| *name != ".").peekable();
+        names.next_if(|name| name.eq_ignore_ascii_case(top));
+        names.next().is_some_and(|name| name.eq_ignore_ascii_case(own))
+    }
+
     /// Whether such a page states conclusions, and so should travel with the reasoning behind them.
     pub fn needs_reasoning(self) -> bool {
         matches!(self, Self::Concept | Self::Analysis)
@@ -103,6 +111,12 @@ impl Serialize for Slug {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.0)
     }
+}
+
+/// A Markdown file's name without its extension.
+pub fn markdown_stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    ["md", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
 }
 
 fn is_slug_letter(letter: char) -> bool {

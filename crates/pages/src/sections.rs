@@ -62,11 +62,14 @@ pub fn split(body: &str) -> Vec<Section<'_>> {
     sections
 }
 
-/// The words of the `#` heading that a body opens with, and where the rest starts.
+/// The words of the first-level heading that a body opens with, and where the rest starts.
 pub fn title(body: &str) -> Option<(String, usize)> {
     // This spares the many bodies that have one, or none, from being parsed to their end.
     let opening = body.len() - body.trim_start().len();
-    let end = body[opening..].find('\n').map_or(body.len(), |at| opening + at);
+    let mut lines = body[opening..].split('\n');
+    let first = lines.next().unwrap_or_default();
+    let underline = lines.next().filter(|line| !first.starts_with('#') && line.starts_with('='));
+    let end = opening + first.len() + underline.map_or(0, |line| line.len() + 1);
     let mut events = Parser::new(&body[..end]);
     let Some(Event::Start(Tag::Heading { level: HeadingLevel::H1, .. })) = events.next() else { return None };
     let words = events.filter_map(|event| match event {

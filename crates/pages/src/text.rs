@@ -8,6 +8,25 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     (text, malformed)
 }
 
+/// The byte-order mark that [`decode`] takes off, if there is one.
+pub fn mark(bytes: &[u8]) -> &[u8] {
+    &bytes[..encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length)]
+}
+
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    mark(bytes).len() == size_of::<u16>()
+}
+
+/// The inverse of [`decode`]: `text` in the encoding of `original`, and after the same mark.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let unit = match mark(original) {
+        [0xff, 0xfe] => u16::to_le_bytes,
+        [0xfe, 0xff] => u16::to_be_bytes,
+        utf8 => return [utf8, text.as_bytes()].concat(),
+    };
+    mark(original).iter().copied().chain(text.encode_utf16().flat_map(unit)).collect()
+}
+
 /// At most `limit` bytes of `text`, cut between characters and then followed by `...`.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {

@@ -166,6 +166,8 @@ fn index_page(
     let mut card = Card::of(path, files.display(&file), hash, &page, modified);
     if hash == ContentHash::of("") {
         card.problems.extend(files.read(&card.path).err().map(|error| error.to_string()));
+    } else if page.render().contains(char::REPLACEMENT_CHARACTER) {
+        card.problems.extend(PageText::read(&file).ok().and_then(|text| text.flaw()));
     }
     add_page(indexing, id, stamp, &card, &page)
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use ctx_pages::text::clip;
-use ctx_pages::{ContentHash, Meta, Page, PagePath, PageType, Sha, Slug, same_tag};
-use ctx_store::Stamp;
+use ctx_pages::{ContentHash, Meta, Page, PagePath, PageType, Sha, Slug, folded_tag, markdown_stem};
+use ctx_store::{STORE_FOLDER, Stamp};
 use ctx_sync::draft_of;
 use serde::Serialize;
 
@@ -28,13 +28,12 @@ impl PageName {
 
     /// The paths that the name could stand for.
     pub(crate) fn candidates(&self) -> Result<Vec<PagePath>> {
-        let name = self.name.strip_suffix(".md").unwrap_or(&self.name);
-        let in_folder = PageType::ALL.into_iter().find_map(|kind| {
-            let (folder, slug) = name.rsplit_once('/')?;
-            let folder =
-                folder.rsplit_once(".contexo/").map_or(folder, |(_, inside)| inside).trim_start_matches("./");
-            (folder == kind.folder() || kind.folder().ends_with(&format!("/{folder}")))
-                .then_some((vec![kind], slug))
+        let name = markdown_stem(&self.name).unwrap_or(&self.name);
+        let in_folder = name.rsplit_once(['/', '\\']).and_then(|(folder, slug)| {
+            let inside =
+                folder.rsplit_once(STORE_FOLDER).and_then(|(_, rest)| rest.strip_prefix(['/', '\\']));
+            let kind = PageType::ALL.into_iter().find(|kind| kind.has_folder(inside.unwrap_or(folder)));
+            Some((vec![kind.filter(|_| !inside.unwrap_or(folder).contains(".."))?], slug))
         });
         let (kinds, slug) = in_folder.unwrap_or((self.kinds.clone(), name));
         let slug = if slug.contains(['/', '\\']) { slug.parse() } else { Slug::from_title(slug) }?;
@@ -83,7 +82,7 @@ impl Filter {
     pub(crate) fn matches(&self, path: &PagePath, tags: impl FnOnce() -> Vec<String>) -> bool {
         let tag = self.tag.as_deref().filter(|tag| !tag.trim().is_empty());
         self.kind.is_none_or(|kind| kind == path.kind)
-            && tag.is_none_or(|tag| tags().iter().any(|own| same_tag(own, tag)))
+            && tag.is_none_or(|tag| tags().iter().any(|own| folded_tag(own) == folded_tag(tag)))
     }
 }
 
@@ -159,7 +158,8 @@ impl Project {
     pub fn read(&self, name: &PageName) -> Result<Shown> {
         let files = self.page_files()?;
         let path = name.find(files.paths())?;
-        let content = files.read(&path)?.ok_or(ctx_sync::Error::ChangedMeanwhile(path.clone()))?.text;
+        let file = files.read(&path)?.ok_or(ctx_sync::Error::ChangedMeanwhile(path.clone()))?;
+        let (flaw, content) = (file.flaw(), file.text);
         let state = self.sync_state()?;
         let (sha, base) = (state.page_shas.get(&path).copied(), state.page_hashes.get(&path).copied());
         let is_edited = base != Some(ContentHash::of(&content));
@@ -179,7 +179,7 @@ impl Project {
             sha,
             pushed_by,
             is_edited,
-            problems: page.problems(&path),
+            problems: page.problems(&path).into_iter().chain(flaw).collect(),
             body: page.body().to_owned(),
             content,
         })

@@ -7,9 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ctx_git_remote::GitAddress;
+use ctx_pages::retype;
+use ctx_pages::text::{decode, encode_like};
 use ctx_store::files::{self, if_present};
-use ctx_store::{Config, IoContext};
-use toml_edit::{DocumentMut, value};
+use ctx_store::{Checkout, Config, IoContext};
+use toml_edit::{DocumentMut, Item, Value, value};
 
 use crate::account::own_config;
 use crate::remote::{Address, Candidate, Choice};
@@ -60,16 +62,19 @@ impl Project {
         let existing = load(&file)?;
         let heading = if existing.is_some() { "" } else { HEADING };
         let mut document = existing.unwrap_or_default();
-        document.entry("version").or_insert(value(FORMAT));
-        document["remote"] = value(url);
+        let [version, remote, repo] = ["version", "remote", "repo"].map(|key| as_typed(&document, key));
+        document.entry(&version).or_insert(value(FORMAT));
+        set(&mut document[&remote], url);
         match repo_id {
-            Some(repo) => document["repo"] = value(repo),
-            None => drop(document.remove("repo")),
+            Some(id) => set(&mut document[&repo], id),
+            None => drop(document.remove(&repo)),
         }
         self.read_offer(&document, &file)?;
         // Created first, the file gets the mode of any other in the checkout.
         fs::OpenOptions::new().create(true).append(true).open(&file).during("write", &file)?;
-        files::write(&file, format!("{heading}{document}").as_bytes())?;
+        let saved = files::read(&file)?.unwrap_or_default();
+        let text = retype::like(&decode(&saved).0, &format!("{heading}{document}"));
+        files::write(&file, &encode_like(&saved, &text))?;
         Ok(file)
     }
 
@@ -78,7 +83,7 @@ impl Project {
     }
 
     fn read_offer(&self, document: &DocumentMut, file: &Path) -> Result<Candidate> {
-        let text = |key: &str| match document.get(key).map(|item| item.as_str()) {
+        let text = |key: &str| match document.get(&as_typed(document, key)).map(|item| item.as_str()) {
             Some(None) => Err(unusable(file, format!("`{key}` must be text in quotes"))),
             found => Ok(found.flatten().map(str::trim).filter(|text| !text.is_empty())),
         };
@@ -111,21 +116,46 @@ fn load(file: &Path) -> Result<Option<DocumentMut>> {
     let Some(metadata) = if_present(fs::symlink_metadata(file)).during("read", file)? else {
         return Ok(None);
     };
+    let metadata = if is_linked_inside(file) { fs::metadata(file).during("read", file)? } else { metadata };
     if !metadata.is_file() || metadata.len() > MAX_BYTES {
-        return Err(unusable(file, "it must be a plain file of at most 16 KiB"));
+        let rule = "it must be a plain file of at most 16 KiB, or a link to a .toml file in the checkout";
+        return Err(unusable(file, rule));
     }
     let bytes = files::read(file)?.unwrap_or_default();
-    let (text, _) = ctx_pages::text::decode(&bytes);
+    let (text, is_malformed) = decode(&bytes);
+    if is_malformed {
+        return Err(unusable(file, "it is not UTF-8 or UTF-16 text; save it as UTF-8"));
+    }
     // The parser's own message quotes the line, which may hold a password.
     let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
         unusable(file, format!("line {} is not valid TOML", before.matches('\n').count() + 1))
     })?;
-    match document.get("version").map_or(Some(FORMAT), |version| version.as_integer()) {
+    match document.get(&as_typed(&document, "version")).map_or(Some(FORMAT), |version| version.as_integer()) {
         Some(..=FORMAT) => Ok(Some(document)),
         Some(_) => Err(unusable(file, "a newer ctx wrote it; upgrade ctx to read it")),
         None => Err(unusable(file, "`version` must be a number, without quotes")),
     }
+}
+
+/// A link that came with a clone could lead anywhere.
+fn is_linked_inside(file: &Path) -> bool {
+    let folder = files::folder_of(file);
+    let top = Checkout::around(folder).map_or(folder.to_owned(), |checkout| checkout.top);
+    dunce::canonicalize(file).is_ok_and(|it| it.starts_with(top) && it.extension() == Some("toml".as_ref()))
+}
+
+/// One of our keys as the file spells it, which may be with capitals.
+fn as_typed(document: &DocumentMut, key: &str) -> String {
+    let typed = document.iter().map(|(typed, _)| typed).filter(|typed| typed.eq_ignore_ascii_case(key));
+    typed.max().unwrap_or(key).to_owned()
+}
+
+/// Keeps a comment on the value's line.
+fn set(item: &mut Item, text: String) {
+    let mut new = Value::from(text);
+    *new.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+    *item = value(new);
 }
 
 fn unusable(file: &Path, cause: impl ToString) -> Error {

@@ -3,9 +3,10 @@
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::json_file::{self, Format};
-use crate::{Layout, ProjectId, Result};
+use crate::{Error, Layout, ProjectId, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,20 +23,39 @@ pub struct Config {
     pub retention_days: Option<NonZeroU32>,
     /// Keys that other programs keep here.
     #[serde(flatten)]
-    other: serde_json::Map<String, serde_json::Value>,
+    other: Map<String, Value>,
+}
+
+fn is_ours(key: &str) -> bool {
+    ["project_id", "server_url", "repo_id", "retention_days"].iter().any(|own| own.eq_ignore_ascii_case(key))
 }
 
 impl Config {
     pub fn load(layout: &Layout) -> Result<Config> {
         let advice = "Mend it, or delete it and run `ctx init`";
         let mut config: Config = json_file::load(&layout.config_file(), advice)?.unwrap_or_default();
+        if config.other.keys().any(|key| is_ours(key)) {
+            let damaged = |error: serde_json::Error| Error::Damaged {
+                path: layout.config_file(),
+                cause: error.to_string(),
+                advice,
+            };
+            config = config.with_usual_keys().map_err(damaged)?;
+        }
         for setting in [&mut config.server_url, &mut config.repo_id] {
             setting.take_if(|value| value.trim().is_empty());
         }
         Ok(config)
     }
 
+    /// Takes up the settings whose keys were typed with capitals.
+    fn with_usual_keys(&self) -> serde_json::Result<Config> {
+        let all: Map<String, Value> = serde_json::from_value(serde_json::to_value(self)?)?;
+        let usual = |key: String| if is_ours(&key) { key.to_lowercase() } else { key };
+        serde_json::from_value(all.into_iter().map(|(key, value)| (usual(key), value)).collect())
+    }
+
     pub fn save(&self, layout: &Layout) -> Result<()> {
-        json_file::save(&layout.config_file(), self)
+        json_file::update(&layout.config_file(), self)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ctx_agents::wiring::{Document, Flaw, Syntax, Undo};
 use ctx_pages::text::decode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,17 +29,38 @@ pub fn load<T: DeserializeOwned>(path: &Path, advice: &'static str) -> Result<Op
         version: Format,
     }
     let Some(bytes) = files::read(path)? else { return Ok(None) };
-    let (text, _) = decode(&bytes);
-    let damaged =
-        |error: serde_json::Error| Error::Damaged { path: path.to_owned(), cause: error.to_string(), advice };
+    let damaged = |cause| Error::Damaged { path: path.to_owned(), cause, advice };
     // A large file of our own need not be read twice to learn its version.
-    if !text.starts_with(&format!("{{\n  \"version\": {FORMAT},")) {
-        let Header { version: Format(found) } = serde_json::from_str(&text).map_err(damaged)?;
+    if !bytes.starts_with(format!("{{\n  \"version\": {FORMAT},").as_bytes()) {
+        let Header { version: Format(found) } = parse(&bytes).map_err(damaged)?;
         if found > FORMAT {
             return Err(Error::TooNew { path: path.to_owned(), found });
         }
     }
-    serde_json::from_str(&text).map_err(damaged)
+    parse(&bytes).map_err(damaged)
+}
+
+/// People add comments and trailing commas.
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    serde_json::from_str(&decode(bytes).0).or_else(|strict| {
+        let edited = strict.is_syntax().then(|| as_edited(bytes)?.value()).transpose();
+        let value = edited.map_err(|flaw| flaw.to_string())?.flatten().ok_or_else(|| strict.to_string())?;
+        serde_json::from_value(value).map_err(|error| error.to_string())
+    })
+}
+
+fn as_edited(bytes: &[u8]) -> Result<Document, Flaw> {
+    Document::open(Some(bytes), Syntax::JsonWithComments, Undo::default())
+}
+
+/// `save`, for a file that people edit. It keeps its comments, layout and encoding.
+pub fn update(path: &Path, value: &impl Serialize) -> Result<()> {
+    let edited = files::read(path)?.and_then(|bytes| {
+        let mut document = as_edited(&bytes).ok()?;
+        document.assign(serde_json::to_value(value).ok()?.as_object()?.clone()).ok()?;
+        document.close().0
+    });
+    edited.map_or_else(|| save(path, value), |bytes| files::write(path, &bytes))
 }
 
 pub fn save(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -61,7 +61,7 @@ impl Logins {
             Some(login) => file.servers.insert(server.to_owned(), login),
             None => file.servers.remove(server),
         };
-        json_file::save(&self.path(), &file)?;
+        json_file::update(&self.path(), &file)?;
         Ok(previous.is_some())
     }
 

@@ -8,6 +8,7 @@ use std::fmt;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
+use ctx_pages::links::wiki_target;
 use ctx_project::library::Reading;
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
@@ -83,7 +84,9 @@ impl Renderer<'_> {
                 Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                     link_depth += 1;
                     let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
-                    self.link(&format!("{scheme}{dest_url}"), false)
+                    let is_wiki = matches!(link_type, LinkType::WikiLink { .. });
+                    let target = if is_wiki { wiki_target(&dest_url) } else { &dest_url };
+                    self.link(&format!("{scheme}{target}"), false)
                 }
                 Event::Start(Tag::Image { dest_url, .. }) => {
                     link_depth += 1;

@@ -5,6 +5,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{harmless, hook, pending, prompt, send, stop, transcript, turns, with};
+use crate::support::savings::SAVINGS;
 use crate::support::{CTX, Person, assert_has, assert_lacks, run, write};
 
 #[test]
@@ -45,6 +46,16 @@ fn unknown_flags_and_byte_order_marks_do_not_stop_a_turn() {
         ""
     );
     assert_eq!(turns(&person), [" -> A"]);
+}
+
+#[test]
+fn a_payload_is_read_in_whatever_encoding_the_shell_gave_it() {
+    let person = Person::with_store("dev");
+    for (name, save) in SAVINGS {
+        let payload = save(&format!("{:#}\n", stop(&format!("Größe {name}"))));
+        assert_eq!(harmless(run(person.command(CTX).args(["capture", "turn"]), &payload)), "");
+    }
+    assert_eq!(turns(&person), SAVINGS.map(|(name, _)| format!(" -> Größe {name}")));
 }
 
 #[test]

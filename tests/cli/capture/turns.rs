@@ -55,6 +55,24 @@ fn a_huge_tool_result_does_not_lose_the_prompt() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_transcript_of_many_gigabytes_takes_little_memory_and_is_read_only_at_its_end() {
+    use std::os::unix::fs::FileExt;
+
+    use crate::support::{CTX, run};
+
+    let person = Person::with_store("dev");
+    let path = transcript(&person, "Run it", &"output ".repeat(3_500_000), "Done");
+    let turn = format!("\n{}", read(path.as_ref()));
+    let earlier = json!({"type": "assistant", "message": {"content": "Before"}});
+    // The hole takes no space, and reading it would outlast the limit on processor time.
+    File::create(&path).unwrap().write_all_at(format!("\n{earlier}{turn}").as_bytes(), 200 << 30).unwrap();
+    let script = r#"ulimit -d 16000; ulimit -t 20; exec "$0" capture turn --session s --transcript "$1""#;
+    assert_eq!(super::harmless(run(person.command("/bin/sh").args(["-c", script, CTX, &path]), b"")), "");
+    assert_eq!(turns(&person), ["Run it -> Done"]);
+}
+
+#[test]
 fn sixteen_hooks_at_once_lose_nothing() {
     let person = Person::with_store("dev");
     std::thread::scope(|scope| {

@@ -3,6 +3,7 @@
 mod editing;
 mod guard;
 mod reading;
+mod saved;
 pub mod team;
 
 use std::io::{BufRead, BufReader};

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::{Pair, script};
+use crate::support::savings::{SAVINGS, still_saved_by};
 use crate::support::{Mcp, Person, Run, Team, assert_has, assert_lacks, read, write};
 
 impl Person {
@@ -135,16 +136,16 @@ fn a_file_that_could_run_something_or_holds_a_secret_is_refused_even_with_yes() 
 #[test]
 fn the_file_is_read_as_editors_save_it_and_keeps_its_comments() {
     let pair = Pair::new();
-    let text = format!("# Ask in #docs.\r\nremote = \"{}\"\r\nfuture = true\r\n", pair.url);
-    let wide: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{feff}{text}").into_bytes(), wide] {
-        let newcomer = Person::offered(bytes);
+    let text = format!("# Ask in #docs.\nRemote\t= '{}' # ours\nfuture = true\n", pair.url);
+    for (name, save) in SAVINGS {
+        let newcomer = Person::offered(save(&text));
+        let (file, kept) = (newcomer.project.join("ctx.toml"), newcomer.project.join("team.toml"));
+        if name == "CRLF" {
+            fs::rename(&file, &kept).and_then(|()| std::os::unix::fs::symlink("team.toml", &file)).unwrap();
+        }
         assert_has(&newcomer.init_store(&["--yes"]).ok(), "Pulled 1 page(s)");
-        let rewritten = newcomer.shared_file();
-        assert!(
-            rewritten.starts_with("# Ask in #docs.") && rewritten.contains("future = true"),
-            "{rewritten}"
-        );
+        newcomer.ctx(&["remote", "share"]).ok();
+        assert_eq!(still_saved_by(save, &file), text.replace('\'', "\"") + "version = 1\n", "{name}");
     }
     let (file, target) = (pair.owner.project.join("ctx.toml"), pair.owner.home.join("settings.toml"));
     write(&target, "");

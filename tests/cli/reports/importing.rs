@@ -90,7 +90,9 @@ fn a_pasted_answer_is_imported_once_however_it_was_saved() {
 
     let windows = format!("\u{feff}{}", answer.replace('\n', "\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [json.into_bytes(), windows.into_bytes(), utf16] {
+    let typed = answer.replace("\"session\"", "\"Session\"").replace("\"summary\"", "// Mine.\n\"SUMMARY\"");
+    let typed = typed.replace("\"chatgpt\"", "\" ChatGPT\",");
+    for saved in [json.into_bytes(), windows.into_bytes(), utf16, typed.into_bytes()] {
         assert_has(&import(&person, saved).ok(), "1 already here");
     }
     let [row] = &reported(&person)[..] else { panic!("one session") };
@@ -120,6 +122,8 @@ fn what_cannot_be_imported_says_why() {
     for (bytes, expected) in cases {
         assert_has(&import(&person, bytes).failed(), expected);
     }
+    write(&person.project.join("empty.json"), "");
+    assert_has(&person.ctx(&["import", "empty.json"]).failed(), "empty.json: nothing was imported");
     assert_has(&person.ctx(&["import", "missing.json"]).failed(), "cannot read missing.json");
     assert_eq!(reported(&person).len(), 0);
 }

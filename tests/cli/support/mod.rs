@@ -4,6 +4,7 @@ pub mod chat;
 pub mod database;
 pub mod mcp;
 pub mod relay;
+pub mod savings;
 pub mod server;
 pub mod team;
 

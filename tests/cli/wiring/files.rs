@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use super::*;
 use crate::support::assert_has;
+use crate::support::savings::{SAVINGS, still_saved_by};
 
 const SETTINGS: &str = "{\n\t\"z\": 1.50,\n\t\"hooks\": {\n\t\t\"Stop\": [\n\t\t\t{\"hooks\": [{\"command\": \"echo ctx capture turn\"}]}\n\t\t]\n\t},\n\t\"mcpServers\": { }\n}\n";
 const CONFIG: &str = "# mine\nmodel = 'x'\n\n[mcp_servers.db]\ncommand = 'db'  # local\n";
@@ -21,26 +22,24 @@ fn only_adds(original: &str, edited: &str) -> bool {
 
 #[test]
 fn installing_twice_then_detaching_gives_every_byte_back() {
-    type Spelling = fn(&str) -> String;
-    let spellings: [(&str, Spelling); 5] = [
-        ("as is", str::to_owned),
-        ("Windows", |text| format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-        ("no final newline", |text| text.trim_end().to_owned()),
-        ("comments", |text| text.replace("1.50,", "1.50, // why").replace("{ }", "{ },")),
-        ("empty", |_| String::new()),
-    ];
-    for (name, spell) in spellings {
+    let commented = SETTINGS.replace("1.50,", "1.50, // why").replace("{ }", "{ },");
+    let texts = [(&*commented, CONFIG), ("", ""), ("\n", "\n")];
+    let cases = SAVINGS.map(|saving| (saving, (SETTINGS, CONFIG)));
+    for ((name, save), (settings, config)) in cases.into_iter().chain(texts.map(|texts| (SAVINGS[0], texts)))
+    {
         let person = equipped();
-        let mut files: Vec<_> = json_files(&person).into_iter().map(|file| (file, spell(SETTINGS))).collect();
-        files.push((person.home.join(".codex/config.toml"), spell(CONFIG)));
-        files.iter().for_each(|(file, text)| write(file, text));
+        let mut files: Vec<_> = json_files(&person).into_iter().map(|file| (file, settings)).collect();
+        files.push((person.home.join(".codex/config.toml"), config));
+        files.iter().for_each(|(file, text)| write(file, save(text)));
         let before = snapshot(&person);
 
         install(&person, &[]);
         for (file, original) in &files {
-            let edited = read(file);
-            assert!(edited != *original && only_adds(original, &edited), "{name}: {edited}");
-            assert!(name != "Windows" || !edited.replace("\r\n", "").contains('\n'), "{edited:?}");
+            let edited = still_saved_by(save, file);
+            assert!(
+                edited.contains("ctx") && edited != *original && only_adds(original.trim_end(), &edited),
+                "{name}: {edited}"
+            );
         }
         let wired = snapshot(&person);
         assert_has(&install(&person, &[]), "already in");
@@ -67,12 +66,28 @@ fn links_stay_links() {
 }
 
 #[test]
+fn a_file_in_utf16_is_pointed_out_since_its_agent_cannot_read_it() {
+    let (person, (_, utf16)) = (equipped(), SAVINGS[4]);
+    write(&person.home.join(".codex/config.toml"), utf16(CONFIG));
+    assert_has(
+        &install(&person, &[]),
+        "config.toml until you mend it: line 1, column 1: the file must be saved as UTF-8",
+    );
+    assert_eq!(status(&person, "mcp", "codex")["state"], "broken");
+}
+
+#[test]
 fn a_file_that_cannot_be_edited_costs_only_itself() {
     // Columns: file, content, mode, message.
     let cases: [(&str, &[u8], u32, &str); 5] = [
         (".codex/hooks.json", b"{\n  \"hooks\": {\n", 0o644, "hooks.json: line 2, column 12"),
         (".codex/hooks.json", b"{\"hooks\": []}", 0o644, "line 1, column 11: expected an object"),
-        (".codex/hooks.json", b"\xff\xfe{\0}\0", 0o644, "saved as UTF-8"),
+        (
+            ".codex/hooks.json",
+            b"{\"caf\xe9\": 1}",
+            0o644,
+            "line 1, column 6: the file must be saved as UTF-8",
+        ),
         (".codex/config.toml", b"a = 1\ntoken = sk-secret\n", 0o644, "config.toml: line 2"),
         (".codex/config.toml", b"", 0o444, "config.toml is read-only"),
     ];

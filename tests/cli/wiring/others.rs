@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
+use self::Place::{Linked, Plain};
 use super::*;
+use crate::support::savings::SAVINGS;
 use crate::support::{assert_has, assert_lacks};
 
 const WIRED: [&str; 6] = ["gemini", "opencode", "openclaw", "hermes", "copilot", "pi"];
@@ -35,28 +37,48 @@ fn with_agents(agents: &[&str]) -> Person {
     person
 }
 
+#[derive(Clone, Copy)]
+enum Place {
+    Plain,
+    /// Kept among the person's dotfiles, with a mode of its own.
+    Linked,
+}
+
+impl Place {
+    fn write(self, person: &Person, name: &str, bytes: Vec<u8>) {
+        let (file, kept) = (person.home.join(name), person.home.join("dotfiles").join(name));
+        write(&file, &bytes);
+        if let Linked = self {
+            write(&kept, bytes);
+            fs::set_permissions(&kept, fs::Permissions::from_mode(0o640)).unwrap();
+            fs::remove_file(&file).and_then(|()| symlink(kept, file)).unwrap();
+        }
+    }
+}
+
 fn states(person: &Person, part: &str) -> [Value; 6] {
     WIRED.map(|agent| status(person, part, agent)["state"].clone())
 }
 
 #[test]
 fn every_file_comes_back_byte_for_byte() {
-    let savings: [fn(&str) -> Option<String>; 4] = [
-        |_| None,
-        |text| Some(text.to_owned()),
-        |text| Some(text.trim_end().to_owned()),
-        |text| Some(format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-    ];
-    for save in savings {
+    for (saving, place) in
+        SAVINGS.map(Some).into_iter().chain([None]).zip([Linked, Plain].into_iter().cycle())
+    {
         let person = with_agents(&WIRED);
-        for (file, text) in SETTINGS {
-            save(text).inspect(|text| write(&person.home.join(file), text));
+        for ((file, text), (_, save)) in SETTINGS.into_iter().filter_map(|settings| Some((settings, saving?)))
+        {
+            place.write(&person, file, save(text));
         }
         let before = snapshot(&person);
         install(&person, &[]);
         let waiting = "needs_approval";
-        assert_eq!(states(&person, "hooks"), [waiting, "wired", "wired", waiting, "wired", "wired"]);
-        assert_eq!(states(&person, "mcp"), ["wired"; 6]);
+        if saving.is_some_and(|(name, _)| name.starts_with("UTF-16")) {
+            assert_eq!(states(&person, "mcp"), ["broken"; 6]);
+        } else {
+            assert_eq!(states(&person, "hooks"), [waiting, "wired", "wired", waiting, "wired", "wired"]);
+            assert_eq!(states(&person, "mcp"), ["wired"; 6]);
+        }
         assert_eq!(person.git(&["status", "--porcelain", "--", ":!.contexo"]), "");
 
         let wired = snapshot(&person);
@@ -64,6 +86,58 @@ fn every_file_comes_back_byte_for_byte() {
         assert_eq!(snapshot(&person), wired);
         detach(&person);
         assert_eq!(snapshot(&person), before);
+    }
+}
+
+#[test]
+fn every_hook_runs_though_the_program_the_home_and_the_project_have_awkward_names() {
+    let agents = ["claude", "codex", "cursor", "gemini", "hermes", "copilot", "pi", "opencode", "openclaw"];
+    let mut person = with_agents(&agents);
+    fs::remove_file(person.bin.join("ctx")).unwrap();
+    person.home = person.home.join("Zoë O'Neil (work)");
+    let program = person.home.join("my tööls/$bin/ctx");
+    fs::create_dir_all(program.parent().unwrap()).and_then(|()| symlink(CTX, &program)).unwrap();
+    run(person.command(&program).arg("init"), b"").ok();
+    for agent in agents {
+        for part in ["hooks", "mcp"] {
+            let status = status(&person, part, agent);
+            let entries = status["locations"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .flat_map(|at| at["entries"].as_array().unwrap());
+            let commands = Vec::from_iter(entries.map(|entry| entry["command"].as_str().unwrap()));
+            assert!(!commands.is_empty(), "{status}");
+            for command in commands {
+                // Only ctx itself would describe its flags.
+                let said = run(person.command("/bin/sh").args(["-c", &format!("{command} --help")]), b"");
+                assert_has(&said.ok(), "Usage: ctx ");
+            }
+        }
+    }
+}
+
+#[test]
+fn nothing_that_is_written_replaces_an_agents_own_instructions() {
+    let person = with_agents(&[&WIRED[..], &["claude", "codex", "cursor"]].concat());
+    install(&person, &[]);
+    person.ctx(&["init", "--shared"]);
+    // The settings and files with which each agent's built-in prompt is replaced.
+    let replacing = [
+        "instructions",
+        "systemprompt",
+        "system_prompt",
+        "system.md",
+        "outputstyle",
+        "\"prompt\":",
+        "system =",
+        "system.splice",
+    ];
+    let written = snapshot(&person);
+    assert!(written.len() > 30, "{written:?}");
+    for (path, content) in written {
+        let all = format!("{} {content}", path.display()).to_lowercase().replace('\\', "");
+        replacing.iter().for_each(|setting| assert_lacks(&all, setting));
     }
 }
 

@@ -37,7 +37,12 @@ impl Walk {
         let path_of = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
         let mut choices = Some(format!(" (there are: {})", field_names(schema)));
         let (mut mended, mut refused) = (Map::new(), Vec::new());
+        let typed: Vec<_> =
+            given.keys().filter(|name| schema["properties"].get(name).is_some()).cloned().collect();
         for (name, value) in given {
+            let is_respelt =
+                |lower: &String| schema["properties"].get(lower).is_some() && !typed.contains(lower);
+            let name = Some(name.to_lowercase()).filter(is_respelt).unwrap_or(name);
             let Some(property) = schema["properties"].get(&name) else {
                 let name = path_of(&clip(&one_line(&ctx_redact::redact(&inert(&name))), 80));
                 self.faults
@@ -146,7 +151,8 @@ fn string(text: String, schema: &Value) -> Result<String, String> {
     } else if schema["format"] == "date-time" {
         dates::parse(text.trim()).map(|time| time.to_string())
     } else if let Some(pattern) = schema["pattern"].as_str() {
-        Regex::new(pattern).expect("a valid pattern").is_match(&text).then_some(text)
+        let (pattern, plain) = (Regex::new(pattern).expect("a valid pattern"), text.trim().to_lowercase());
+        [text, plain].into_iter().find(|spelling| pattern.is_match(spelling))
     } else if schema["minLength"].is_number() && is_blank(&text) {
         return Err("is empty; fill it in or leave it out".to_owned());
     } else {

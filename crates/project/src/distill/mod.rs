@@ -6,7 +6,7 @@ mod pending;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use ctx_pages::{Edit, Page, PagePath, PageType, Slug};
+use ctx_pages::{Edit, Page, PagePath, PageType, Slug, folded_tag};
 use ctx_store::buffers::SessionId;
 use ctx_store::{Fact, Viewer};
 use ctx_sync::{Hold, Replica};
@@ -211,7 +211,7 @@ fn pause(push: &Push, first: &PagePath, material: Material) -> Pause {
     let mut tags = BTreeMap::new();
     for tag in pages.iter().filter_map(|path| push.text(path)).flat_map(|text| Page::parse(&text).meta().tags)
     {
-        tags.entry(tag.to_lowercase()).or_insert(tag);
+        tags.entry(folded_tag(&tag)).or_insert(tag);
     }
     let existing = push.engine.replica().paths();
     let topic = &first.slug.as_str()[..first.slug.as_str().floor_char_boundary(TOPIC_BYTES)];

@@ -85,7 +85,8 @@ fn documents(bytes: &[u8]) -> Result<Vec<Document>, String> {
 }
 
 fn document(mut object: Value) -> Result<Document, String> {
-    let has = |key: &str| object.get(key).is_some();
+    let keys = object.as_object().into_iter().flat_map(|fields| fields.keys());
+    let has = |key: &str| keys.clone().any(|own| own.eq_ignore_ascii_case(key));
     if has("reported") {
         let parsed = object
             .get_mut("parsed")

@@ -8,11 +8,15 @@ const OUR_KEYS: [&str; 4] = ["ctxfile_ingest_schema", "ctxfile_schema", "\"summa
 
 /// Each JSON object that is meant for us, or why one cannot be read.
 pub fn objects(text: &str) -> Result<Vec<Value>, String> {
-    if let Ok(whole) = serde_json::from_str(text) {
-        return Ok(match whole {
+    // One value, or one on each line.
+    let strict: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+    let edited_list = || Some(vec![object(text, 0).ok()?]);
+    if let Some(values) = strict.ok().or_else(|| text.trim_start().starts_with('[').then(edited_list)?) {
+        let each = |value| match value {
             Value::Array(several) => several,
             one => vec![one],
-        });
+        };
+        return Ok(values.into_iter().flat_map(each).collect());
     }
     // A string in JSON holds no line break, so a line that starts with a fence is never inside one.
     let mut blocks = vec![(0, String::new())];
@@ -30,7 +34,8 @@ pub fn objects(text: &str) -> Result<Vec<Value>, String> {
         let json =
             &block[start..block.rfind('}').filter(|end| *end > start).map_or(block.len(), |end| end + 1)];
         let lines_before = first_line + block[..start].matches('\n').count();
-        OUR_KEYS.iter().any(|key| json.contains(key)).then(|| object(json.trim_end(), lines_before))
+        let lower = json.to_ascii_lowercase();
+        OUR_KEYS.iter().any(|key| lower.contains(key)).then(|| object(json.trim_end(), lines_before))
     });
     ours.collect()
 }
@@ -79,7 +84,13 @@ mod tests {
         for text in cases {
             assert_eq!(objects(&text), Ok(vec![json!({"summary": "Use ``` and {x}"})]), "{text}");
         }
-        assert_eq!(objects(&format!("```\n{one}\n```\n```\n{one}\n```")).unwrap().len(), 2);
+        for two in [
+            format!("```\n{one}\n```\n```\n{one}\n```"),
+            format!("{one}\r\n{one}\r\n"),
+            format!("[\n{one}, // the first\n{one},\n]"),
+        ] {
+            assert_eq!(objects(&two).unwrap().len(), 2, "{two}");
+        }
         assert_eq!(objects("No JSON here."), Ok(Vec::new()));
     }
 

@@ -66,7 +66,7 @@ impl<'a> ConfigFile<'a> {
         };
         let before = self.read()?;
         let mut after = plan(before.as_deref())?;
-        if after.0.as_deref().map(str::as_bytes) == before.as_deref() {
+        if after.0 == before {
             return Ok(false);
         }
 
@@ -81,13 +81,13 @@ impl<'a> ConfigFile<'a> {
         if latest != before {
             after = plan(latest.as_deref())?;
         }
-        let (text, undo) = after;
-        match &text {
-            Some(text) => self.write(&target, text, record)?,
+        let (bytes, undo) = after;
+        match &bytes {
+            Some(bytes) => self.write(&target, bytes, record)?,
             None => files::remove(&target)?,
         }
         drop(lock);
-        if text.is_none() {
+        if bytes.is_none() {
             remove_created_folders(&target, record);
         }
         record.undo.insert(self.path.to_owned(), undo);
@@ -106,7 +106,7 @@ impl<'a> ConfigFile<'a> {
         }
     }
 
-    fn write(&self, target: &Path, text: &str, record: &mut Record) -> Result<()> {
+    fn write(&self, target: &Path, bytes: &[u8], record: &mut Record) -> Result<()> {
         if !target.exists() {
             record.created.insert(target.to_owned());
             if !self.is_private {
@@ -114,7 +114,7 @@ impl<'a> ConfigFile<'a> {
                 File::create_new(target).during("create", target)?;
             }
         }
-        Ok(files::write(target, text.as_bytes())?)
+        Ok(files::write(target, bytes)?)
     }
 
     fn flawed(&self, flaw: Flaw) -> Error {

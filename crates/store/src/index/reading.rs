@@ -28,7 +28,7 @@ pub struct Located {
 }
 
 pub(super) fn tag_key(tag: &str) -> String {
-    format!("\n{}\n", tag.trim().trim_start_matches('#').to_lowercase())
+    format!("\n{}\n", ctx_pages::folded_tag(tag))
 }
 
 impl Index {

@@ -100,9 +100,16 @@ impl PageFiles {
                 continue;
             }
             if file_type.is_dir() {
-                if !page_folders.contains(&file) {
+                let place = self.display(&file).replace('\\', "/");
+                let named = PageType::ALL.into_iter().find(|kind| kind.folder().eq_ignore_ascii_case(&place));
+                // Where the file system ignores case, `Wiki/Concepts` has been listed already.
+                let is_listed = |kind: PageType| {
+                    kind.folder() == place
+                        || same_file::is_same_file(store.join(kind.folder()), &file).unwrap_or(false)
+                };
+                if !named.is_some_and(is_listed) {
                     let inside = self.entries(&file)?;
-                    self.admit_all(kind, inside)?;
+                    self.admit_all(kind.or(named), inside)?;
                 }
             } else if file_type.is_symlink() && file.is_dir() {
                 if !page_folders.iter().any(|known| known.starts_with(&file)) {
@@ -113,6 +120,9 @@ impl PageFiles {
             } else if let Some(stem) = markdown_stem(&name)
                 && let Err(reason) = self.admit(kind, stem, file_type.is_file(), &file)
             {
+                self.strays.push(Stray { file: self.display(&file), reason });
+            } else if name.to_lowercase().ends_with(".md.txt") {
+                let reason = "its name ends in .txt, which Notepad adds; rename it to end in .md".to_owned();
                 self.strays.push(Stray { file: self.display(&file), reason });
             }
         }
@@ -180,7 +190,5 @@ fn ordinary_slug(entry: &DirEntry) -> Option<Slug> {
 
 /// The name without its extension, unless it is an editor's lock file or not Markdown.
 pub(super) fn markdown_stem(name: &str) -> Option<&str> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    let is_markdown = ["md", "markdown"].iter().any(|known| known.eq_ignore_ascii_case(extension));
-    (is_markdown && !name.starts_with('~')).then_some(stem)
+    ctx_pages::markdown_stem(name).filter(|_| !name.starts_with('~'))
 }

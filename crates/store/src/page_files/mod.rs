@@ -101,7 +101,12 @@ impl PageFiles {
     /// Moves a page, and never over another.
     pub fn rename(&mut self, from: &PagePath, to: &PagePath) -> Result<()> {
         self.make_room(to, Some(from))?;
-        let (source, target) = (self.file(from), self.file(to));
+        let source = self.file(from);
+        // It stays in the subfolder that a person chose.
+        let target = match from.kind == to.kind && !self.files.contains_key(to) {
+            true => source.with_file_name(format!("{}.md", to.slug)),
+            false => self.file(to),
+        };
         let _lock = self.lock()?;
         swap::rename(&source, &target).during("move a page to", &target)?;
         self.forget(from);
@@ -149,6 +154,13 @@ impl PageFiles {
 }
 
 impl PageText {
+    /// Where the file stops being Unicode. Its code page is not guessed: the wrong one would change words unseen.
+    pub fn flaw(&self) -> Option<String> {
+        let before = self.text.split_once(char::REPLACEMENT_CHARACTER).filter(|_| !self.is_exact)?.0;
+        let line = before.matches('\n').count() + 1;
+        Some(format!("line {line} is not UTF-8 or UTF-16, so letters are missing; save it as UTF-8"))
+    }
+
     pub fn read(file: &Path) -> io::Result<PageText> {
         let open = File::open(file)?;
         let size = open.metadata()?.len();

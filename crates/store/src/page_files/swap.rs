@@ -9,6 +9,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+use ctx_pages::text::{encode_like, is_utf16};
 use tempfile::TempPath;
 
 use super::PageText;
@@ -34,12 +35,9 @@ pub fn replace(file: &Path, expected: &str, text: &str) -> io::Result<bool> {
 /// A file that a person saved as UTF-16 stays so.
 fn encoded_like<'a>(file: &Path, text: &'a str) -> Cow<'a, [u8]> {
     let mut mark = [0; 2];
-    let unit = match fs::File::open(file).and_then(|mut open| open.read_exact(&mut mark)).map(|()| mark) {
-        Ok([0xff, 0xfe]) => u16::to_le_bytes,
-        Ok([0xfe, 0xff]) => u16::to_be_bytes,
-        _ => return text.as_bytes().into(),
-    };
-    mark.into_iter().chain(text.encode_utf16().flat_map(unit)).collect()
+    let is_wide =
+        fs::File::open(file).and_then(|mut open| open.read_exact(&mut mark)).is_ok() && is_utf16(&mark);
+    if is_wide { encode_like(&mark, text).into() } else { text.as_bytes().into() }
 }
 
 fn exchange_checked(aside: TempPath, file: &Path, expected: &str, text: &str) -> io::Result<bool> {

@@ -11,12 +11,13 @@ mod yaml;
 
 use std::collections::BTreeMap;
 
+use ctx_pages::text::{decode, encode_like, is_utf16, mark};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-const BOM: char = '\u{feff}';
+const NOT_UTF8: &str = "the file must be saved as UTF-8";
 
-/// What the agent accepts in a file. Edits accept comments and a byte-order mark in any.
+/// What the agent accepts in a file. Edits accept comments, a byte-order mark and UTF-16 in any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Json,
@@ -64,7 +65,7 @@ pub struct Undo {
 pub struct Document {
     /// Without the byte-order mark.
     text: String,
-    has_bom: bool,
+    mark: Vec<u8>,
     syntax: Syntax,
     undo: Undo,
 }
@@ -72,35 +73,49 @@ pub struct Document {
 impl Document {
     /// `bytes` is `None` for a file that does not exist.
     pub fn open(bytes: Option<&[u8]>, syntax: Syntax, undo: Undo) -> Result<Document, Flaw> {
-        let whole = str::from_utf8(bytes.unwrap_or_default()).map_err(|error| {
-            let lossy = String::from_utf8_lossy(bytes.unwrap_or_default());
-            Flaw::at(&lossy, error.valid_up_to(), "the file must be saved as UTF-8")
-        })?;
-        let text = whole.strip_prefix(BOM).unwrap_or(whole).to_owned();
+        let saved = bytes.unwrap_or_default();
+        let (text, is_malformed) = decode(saved);
+        // Git would pass over our line in a list that is UTF-16, and nothing would say so.
+        if is_malformed || text.contains('\0') || (is_utf16(saved) && syntax == Syntax::Lines) {
+            let at = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or_default();
+            return Err(Flaw::at(&text, at, NOT_UTF8));
+        }
         let undo = if text.trim().is_empty() {
             Undo { was_blank: bytes.is_some(), ..Undo::default() }
         } else {
             undo
         };
-        Ok(Document { text, has_bom: whole.starts_with(BOM), syntax, undo })
+        Ok(Document { text: text.into_owned(), mark: mark(saved).to_owned(), syntax, undo })
     }
 
     /// The file's content, or `None` when there should be no file, and what a later edit must be given.
-    pub fn close(mut self) -> (Option<String>, Undo) {
-        let is_blank = self.text.trim().is_empty();
-        if self.has_bom {
-            self.text.insert(0, BOM);
+    pub fn close(self) -> (Option<Vec<u8>>, Undo) {
+        let bytes = encode_like(&self.mark, &self.text);
+        if self.text.trim().is_empty() {
+            return (self.undo.was_blank.then_some(bytes), Undo::default());
         }
-        if is_blank {
-            return (self.undo.was_blank.then_some(self.text), Undo::default());
+        (Some(bytes), self.undo)
+    }
+
+    /// The whole of a JSON or YAML file, unless it is blank.
+    pub fn value(&self) -> Result<Option<Value>, Flaw> {
+        get(self, &[])
+    }
+
+    /// Makes the file hold `object`, changing only the keys whose values differ.
+    pub fn assign(&mut self, object: Map<String, Value>) -> Result<(), Flaw> {
+        let old = self.value()?.and_then(|old| old.as_object().cloned()).unwrap_or_default();
+        for (key, value) in object.iter().filter(|(key, value)| old.get(*key) != Some(value)) {
+            set(self, &path([key]), value.clone())?;
         }
-        (Some(self.text), self.undo)
+        old.keys().filter(|key| !object.contains_key(*key)).try_for_each(|key| remove(self, &path([key])))
     }
 
     /// What would make an agent ignore this file, although ctx can edit it.
     pub fn objection(&self) -> Option<Flaw> {
         match self.syntax {
-            Syntax::JsonWithoutBom if self.has_bom => {
+            _ if is_utf16(&self.mark) => Some(Flaw::at("", 0, NOT_UTF8)),
+            Syntax::JsonWithoutBom if !self.mark.is_empty() => {
                 Some(Flaw::at("", 0, "a byte-order mark is not allowed"))
             }
             Syntax::Json | Syntax::JsonWithoutBom => json::check_plain(&self.text).err(),
@@ -169,6 +184,6 @@ impl Document {
     }
 
     pub(super) fn text(&self) -> Option<String> {
-        self.clone().close().0
+        self.clone().close().0.map(|bytes| String::from_utf8(bytes).unwrap())
     }
 }
