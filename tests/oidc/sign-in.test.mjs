@@ -189,6 +189,7 @@ test("an ID token that is not for this sign-in is refused", async (context) => {
     "no nonce": changed({ nonce: undefined }),
     audience: changed({ aud: "closed" }),
     party: changed({ aud: ["team", "closed"], azp: "closed" }),
+    "a second audience, and no party": changed({ aud: ["team", "closed"], azp: undefined }),
     issuer: changed({ iss: "https://other.test" }),
     expired: changed({ exp: 1 }),
     "another subject than the profile's": changed({ sub: "staff" }),
@@ -203,6 +204,13 @@ test("an ID token that is not for this sign-in is refused", async (context) => {
   }
   provider.forge = changed({ email: "owner@example.com", email_verified: true, name: "from the token" });
   assertPage(await visit("owner"), 200, /You are from the token/);
+});
+
+test("an address that the token does not call verified is looked up", async (context) => {
+  context.after(() => (provider.forge = null));
+  const thin = { email: "thin@example.com", aud: ["team", "a project"], azp: "team" };
+  provider.forge = (header, claims) => jwt(header, { ...claims, ...thin }, provider.key);
+  assertPage(await visit(person("thin", thin.email)), 200, /You are thin/);
 });
 
 test("a blocked person loses their session and cannot sign in", async () => {

@@ -63,6 +63,9 @@ struct Keys {
 struct Claims {
     sub: String,
     nonce: Option<String>,
+    /// One audience, or a list.
+    #[serde(default)]
+    aud: Value,
     azp: Option<String>,
     email: Option<String>,
     /// Amazon Cognito writes it as a string.
@@ -94,14 +97,19 @@ impl Provider {
         let grant = self.redeem(&description, callback, code, proof)?;
         let keys: Keys = self.upstream().get(description.jwks_uri.as_str(), None)?;
         let mut claims = self.verify(&grant.id_token, &description.issuer, keys, proof)?;
-        // With a code, the specification puts the address here, though many providers put it in the token too.
-        if let Some(endpoint) = description.userinfo_endpoint.filter(|_| claims.email.is_none()) {
+        // With a code, the specification puts the address here. Many providers put it in the token too, and
+        // Okta does so without saying whether it is verified.
+        let is_thin = claims.email.is_none() || (claims.email_verified.is_null() && !self.trusts_email);
+        if let Some(endpoint) = description.userinfo_endpoint.filter(|_| is_thin) {
             let bearer = format!("Bearer {}", grant.access_token);
             let info: Claims = self.upstream().get(endpoint.as_str(), Some(&bearer))?;
             if info.sub != claims.sub {
                 return Err(fault("described another person than the one who signed in"));
             }
-            claims = Claims { name: info.name.clone().or(claims.name), ..info };
+            claims.name = info.name.or(claims.name);
+            if info.email.is_some() {
+                (claims.email, claims.email_verified) = (info.email, info.email_verified);
+            }
         }
         let is_verified = match claims.email_verified {
             Value::Null => self.trusts_email,
@@ -176,7 +184,10 @@ impl Provider {
             candidates.map(|key| jsonwebtoken::decode::<Claims>(token, &key, &validation)).reduce(Result::or);
         let outcome = outcome.ok_or_else(|| invalid(&"none of its public keys signed it"))?;
         let claims = outcome.map_err(|cause| invalid(&cause))?.claims;
-        let is_ours = claims.azp.as_ref().is_none_or(|party| *party == self.client_id);
+        // A token that other clients would accept too must say that it was issued to this one.
+        let is_shared =
+            claims.aud.as_array().is_some_and(|all| all.iter().any(|one| *one != *self.client_id));
+        let is_ours = claims.azp.as_ref().map_or(!is_shared, |party| *party == self.client_id);
         if claims.nonce.as_ref() != Some(&proof.nonce) || !is_ours || claims.sub.is_empty() {
             return Err(invalid(&"it belongs to another sign-in"));
         }
