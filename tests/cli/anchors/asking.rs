@@ -1,7 +1,10 @@
 //! `ctx why`, and the ranges that a distil directive offers.
 
+use std::fs::{self, File};
+use std::time::UNIX_EPOCH;
+
 use super::*;
-use crate::support::{Team, assert_has, assert_lacks, made_up_secret};
+use crate::support::{CTX, Team, assert_has, assert_lacks, made_up_secret, run};
 
 /// Records a Claude Code session with one turn, in which `tool` was used on `file`.
 fn record_session(person: &Person, id: &str, prompt: &str, tool: &str, file: &str) {
@@ -107,4 +110,25 @@ fn the_distil_directive_offers_what_the_session_edited() {
     agent.call("ctx_push", json!({"distill_done": true, "source_slug": "trail"}));
     let why = owner.ctx(&["why", "net.py:9"]).ok();
     assert!(why.starts_with("backoff (concept") && why.contains("Twos were too fast."), "{why}");
+}
+
+#[test]
+fn what_changed_during_a_session_is_found_without_writing_the_index() {
+    let person = Person::with_store("author");
+    person.add_code();
+    person.put("touched.py", "same = True\n");
+    person.git(&["add", "touched.py"]);
+    person.git(&["commit", "--quiet", "--message=Add"]);
+    let turn = json!({"session_id": "s", "cwd": person.project, "last_assistant_message": "Slowed."});
+    let prompt = json!({"session_id": "s", "cwd": person.project, "prompt": "Slow the retries down"});
+    for payload in [prompt, turn] {
+        run(person.command(CTX).args(["capture", "turn"]), payload.to_string().as_bytes()).ok();
+    }
+    person.change("net.py", "True\n        time.sleep(2", "attempt\n        time.sleep(3");
+    File::open(person.project.join("touched.py")).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    let index = || fs::read(person.project.join(".git/index")).unwrap();
+    let before = index();
+    let directive = Mcp::in_session(&person, "s").call("ctx_capture_session", json!({}));
+    assert_has(&directive, "files:             [\"net.py:8-9\"]");
+    assert!(index() == before);
 }

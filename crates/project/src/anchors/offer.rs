@@ -64,20 +64,23 @@ fn commit_at(tree: &Tree, seconds: i64) -> Option<String> {
 
 fn changed_since(tree: &Tree, base: &str, prefix: &str) -> Option<Vec<String>> {
     let (git, folder) = (tree.git()?, format!("./{prefix}"));
+    // `git diff` would write the index. Counting lines is what leaves out a file that was only touched.
     let diff = [
-        "diff",
-        "--name-only",
+        "diff-index",
+        "--numstat",
         "-z",
         "--no-renames",
-        "--no-relative",
+        "--no-ext-diff",
+        "--no-textconv",
         "--ignore-submodules=all",
         base,
         "--",
         &folder,
     ];
-    let all = git.text(diff).ok()?
-        + &git.text(["ls-files", "-z", "--others", "--exclude-standard", "--", &folder]).ok()?;
-    let paths = all.split_terminator('\0').filter_map(|path| path.strip_prefix(prefix));
+    let counts = git.text(diff).ok()?;
+    let new = git.text(["ls-files", "-z", "--others", "--exclude-standard", "--", &folder]).ok()?;
+    let edited = counts.split_terminator('\0').filter_map(|entry| entry.splitn(3, '\t').nth(2));
+    let paths = edited.chain(new.split_terminator('\0')).filter_map(|path| path.strip_prefix(prefix));
     // `ctx init` writes this one.
     Some(paths.filter(|path| *path != ".gitignore").map(str::to_owned).collect())
 }
