@@ -34,8 +34,9 @@ pub fn open_read_only(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
+/// SQLite keeps its other files beside the database itself, and not beside a link to it.
 pub(super) fn beside(database: &Path, suffix: &str) -> PathBuf {
-    let mut path = database.as_os_str().to_owned();
+    let mut path = dunce::canonicalize(database).unwrap_or_else(|_| database.to_owned()).into_os_string();
     path.push(suffix);
     path.into()
 }
@@ -73,5 +74,19 @@ mod tests {
         check(copy.path());
         drop(writer);
         check(live.path());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn finds_the_log_of_a_linked_database() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("moved.db"), folder.path().join("state.db"));
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        let writer = Connection::open(&link).unwrap();
+        writer.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (a)").unwrap();
+        let before = super::super::Stamp::of_database(&link);
+        writer.execute_batch("INSERT INTO t VALUES (1)").unwrap();
+        assert_ne!(super::super::Stamp::of_database(&link), before);
+        assert_eq!(open_read_only(&link).unwrap().query_row("SELECT a FROM t", [], |row| row.get(0)), Ok(1));
     }
 }
