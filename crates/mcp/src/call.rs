@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use ctx_agents::Agent;
 use ctx_pages::PagePath;
 use ctx_project::distill::Caller;
 use ctx_project::drift::Drift;
@@ -14,6 +15,7 @@ use ctx_project::recall::Reader;
 use ctx_project::{Environment, Project, Warm};
 use ctx_store::{HookLog, Layout, Viewer};
 
+use crate::quote::QUOTED_BYTES;
 use crate::unread::Unread;
 
 /// After the remote has failed to answer, reads go this long without asking it.
@@ -48,6 +50,15 @@ impl Recollection {
 impl Call {
     pub fn distiller(&self) -> Caller<'_> {
         Caller { viewer: &self.viewer, agent: Harness::of_client(&self.client).agent() }
+    }
+
+    /// What a reply may spend on quoted text. OpenClaw cuts one at as few as 16,000 characters, and Copilot
+    /// CLI and pi at 20 KB. What they cut from a page would count as read.
+    pub fn room(&self) -> usize {
+        match Harness::of_client(&self.client).agent() {
+            Some(Agent::Copilot | Agent::OpenClaw | Agent::Pi) => 12_000,
+            _ => QUOTED_BYTES,
+        }
     }
 
     /// The page as the agent last read or wrote it.

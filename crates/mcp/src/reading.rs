@@ -12,7 +12,7 @@ use ctx_project::status::Standing;
 
 use crate::call::Call;
 use crate::directives::drift_notice;
-use crate::quote::{self, QUOTED_BYTES};
+use crate::quote;
 
 /// Leaves room for the index's own words within its 10,240 bytes.
 const INDEX_BYTES: usize = 9_400;
@@ -52,7 +52,7 @@ pub fn page(call: &Call, name: &PageName, offset: usize) -> Result<String> {
     let text = Page::parse(&shown.content).without_fingerprints();
     let text = ctx_redact::redact(text.as_deref().unwrap_or(&shown.content));
     call.unread(path, |unread| unread.expect(None, &text));
-    parts.push(excerpt(call, path, None, &attributes, &text, offset, QUOTED_BYTES)?);
+    parts.push(excerpt(call, path, None, &attributes, &text, offset, call.room())?);
     parts.extend(
         shown.problems.iter().map(|problem| format!("Note on this page: {}", quote::inline(problem))),
     );
@@ -73,7 +73,7 @@ pub fn version(call: &Call, name: &PageName, sha: &ShaPrefix, offset: usize) -> 
         &attributes,
         &ctx_redact::redact(&version.text),
         offset,
-        QUOTED_BYTES,
+        call.room(),
     )
 }
 

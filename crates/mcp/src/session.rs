@@ -8,22 +8,22 @@ use ctx_project::ingest::{digest_text, transcript_pieces};
 use ctx_project::sessions::{Session, turn_text};
 
 use crate::call::Call;
-use crate::quote::{self, QUOTED_BYTES};
+use crate::quote;
 
 /// `offset` is the number of the first turn to show. With 0, the session's reports come first.
 pub fn read(call: &Call, session: &Session, offset: usize) -> Result<String> {
     let mut parts = Vec::new();
     if offset == 0 && !session.reports.is_empty() {
         let reports: Vec<_> = session.reports.iter().map(digest_text).collect();
-        let room = if session.parsed.is_some() { QUOTED_BYTES / 3 } else { QUOTED_BYTES };
+        let room = if session.parsed.is_some() { call.room() / 3 } else { call.room() };
         parts.push(fitted(&reports.join("\n\n"), room, session));
     }
     let mut spent: usize = parts.iter().map(|part| quote::size(part)).sum();
     let mut next = None;
     // Whoever follows a search hit wants that turn and what came of it, and not a whole reply's worth.
-    let budget = if offset == 0 { QUOTED_BYTES } else { QUOTED_BYTES / 3 };
+    let budget = if offset == 0 { call.room() } else { call.room() / 3 };
     let mut add = |number, text: &str| {
-        let text = fitted(text, QUOTED_BYTES, session);
+        let text = fitted(text, call.room(), session);
         spent += quote::size(&text) + 4;
         if spent > budget && !parts.is_empty() {
             next = Some(number);

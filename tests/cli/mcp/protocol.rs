@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CTX, Mcp, Person, assert_has, assert_lacks, made_up_secret, read, run};
+use crate::support::{CTX, Mcp, Person, assert_has, assert_lacks, made_up_secret, read, run, write};
 
 fn tools(mcp: &mut Mcp) -> Vec<Value> {
     mcp.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().clone()
@@ -28,8 +28,21 @@ fn the_tool_list_is_small_flat_and_honest() {
     let hints = |name: &str| &tools.iter().find(|tool| tool["name"] == name).unwrap()["annotations"];
     assert_eq!(hints("ctx_read")["readOnlyHint"], true);
     assert_eq!(hints("ctx_write_page")["readOnlyHint"], Value::Null);
-    assert_eq!(hints("ctx_push")["openWorldHint"], true);
+    assert_eq!(hints("ctx_push"), &json!({"destructiveHint": true, "openWorldHint": true}));
     assert!(mcp.greeting["instructions"].as_str().unwrap().lines().next().unwrap().len() <= 250);
+}
+
+#[test]
+fn a_reply_fits_what_its_client_passes_on_whole() {
+    let person = Person::with_store("author");
+    write(&person.concept("long"), "A line of the page.\n".repeat(3000));
+    let limits =
+        [("claude-code", 39_000), ("copilot-cli", 20_000), ("pi", 20_000), ("openclaw-bundle-mcp", 16_000)];
+    for (client, limit) in limits {
+        let reply =
+            Mcp::launch_as(client, &mut person.command(CTX), None).call("ctx_read", json!({"slug": "long"}));
+        assert!((limit / 2..limit).contains(&reply.len()), "{client} gets {} bytes", reply.len());
+    }
 }
 
 #[test]

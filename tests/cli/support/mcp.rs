@@ -28,11 +28,15 @@ impl Mcp {
     }
 
     pub fn launch(ctx: &mut Command, root: Option<String>) -> Mcp {
+        Mcp::launch_as("test-client", ctx, root)
+    }
+
+    pub fn launch_as(client: &str, ctx: &mut Command, root: Option<String>) -> Mcp {
         let mut process = ctx.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
         let capabilities = if root.is_some() { json!({"roots": {}}) } else { json!({}) };
         let mut mcp = Mcp { process, replies, root, meta: json!({}), greeting: Value::Null };
-        let client = json!({"name": "test-client", "version": "1"});
+        let client = json!({"name": client, "version": "1"});
         let hello =
             json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client});
         mcp.greeting = mcp.request("initialize", hello)["result"].take();

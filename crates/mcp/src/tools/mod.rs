@@ -74,7 +74,9 @@ const fn entry<T: Tool>() -> Entry {
 fn describe<T: Tool>() -> rmcp::model::Tool {
     let annotations = match T::EFFECT {
         Effect::Reads => ToolAnnotations::new().read_only(true),
-        effect => ToolAnnotations::new().destructive(false).open_world(effect == Effect::Publishes),
+        Effect::ChangesPagesHere => ToolAnnotations::new().destructive(false).open_world(false),
+        // A push can also remove pages for the whole team.
+        Effect::Publishes => ToolAnnotations::new().destructive(true).open_world(true),
     };
     rmcp::model::Tool::new(T::NAME, T::DESCRIPTION, arguments::schema::<T>()).with_annotations(annotations)
 }

@@ -32,7 +32,7 @@ pub fn json(call: &Call, scope: Scope) -> String {
     let brief =
         is_wanted.then(|| give_brief(&call.project, &call.folder, Reader::Patient, &call.viewer)).flatten();
     let budget =
-        Budget { bytes: quote::QUOTED_BYTES - brief.as_deref().map_or(0, quote::size), measure: quote::size };
+        Budget { bytes: call.room() - brief.as_deref().map_or(0, quote::size), measure: quote::size };
     let mut snapshot = call.project.snapshot(&call.folder, scope, budget);
     snapshot.set_brief(brief);
     snapshot.to_json()

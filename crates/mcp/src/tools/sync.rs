@@ -29,7 +29,7 @@ impl Tool for Status {
         lines
             .insert(2, format!("Pending capture buffers: {}", capture::status(call.project.layout())?.len()));
         lines.extend(status.problems.iter().map(describe::problem));
-        Ok(report(&lines, quote::QUOTED_BYTES))
+        Ok(report(&lines, call.room()))
     }
 }
 
@@ -105,7 +105,7 @@ impl Tool for Push {
         if !conflicts.is_empty() {
             return directives::merge_required(call, conflicts, &report(&lines, LIST_BYTES / 2));
         }
-        let reply = report(&lines, quote::QUOTED_BYTES);
+        let reply = report(&lines, call.room());
         if !pushed.is_complete() && pushed.report.pushed.is_empty() && pushed.report.removed.is_empty() {
             bail!(reply);
         }
