@@ -189,6 +189,15 @@ class EditWarning(unittest.TestCase):
             others.pi, lambda file: [("edit", {"path": file, "edits": [{"oldText": OLD, "newText": NEW}]})]
         )
 
+    @on_demand
+    def test_copilot(self):
+        self.check(others.copilot, lambda file: [("edit", {"path": file, "old_str": OLD, "new_str": NEW})])
+
+    @on_demand
+    def test_openclaw(self):
+        edits = [{"oldText": OLD, "newText": NEW}]
+        self.check(others.openclaw, lambda file: [("edit", {"path": file, "edits": edits})])
+
 
 class Reminder(unittest.TestCase):
     def check(self, agent, tool, arguments, **options):

@@ -1,8 +1,8 @@
 //! What sets agents apart when ctx gives them text: when they listen, and how each is started with a prompt.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Agent;
 
@@ -40,6 +40,14 @@ impl Agent {
             memchr::memmem::find(&bytes, GEMINI_SUMMARY)
         };
         self == Agent::Gemini && search().is_some()
+    }
+
+    /// The folder that stands in for `folder` after `hermes profile use`, and has settings of its own.
+    pub fn chosen_profile(self, folder: &Path) -> Option<PathBuf> {
+        let name =
+            (self == Agent::Hermes).then(|| fs::read_to_string(folder.join("active_profile")))?.ok()?;
+        let name = name.trim();
+        (!["", "default"].contains(&name)).then(|| folder.join("profiles").join(name))
     }
 
     /// Starts a conversation on a terminal, and without one runs a single turn. `flags` are the user's own.

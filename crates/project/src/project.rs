@@ -37,7 +37,10 @@ impl Environment {
         Ok(Environment {
             user: UserDirs::from_environment()?,
             variables: env::vars_os().collect(),
-            token: env::var("CONTEXO_TOKEN").ok().filter(|token| !token.trim().is_empty()),
+            // Where it is not set, some agents pass on the placeholder that stands in their settings.
+            token: env::var("CONTEXO_TOKEN")
+                .ok()
+                .filter(|token| !matches!(token.trim(), "" | "${CONTEXO_TOKEN}")),
             is_attended: false,
             is_distill_disabled: is_set("CONTEXO_DISTILL_DISABLE"),
             is_drift_disabled: is_set("CONTEXO_DRIFT_DISABLE"),

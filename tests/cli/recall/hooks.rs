@@ -54,6 +54,16 @@ fn the_brief_comes_again_after_compaction_and_not_on_resuming() {
         [&*text, "", &text, ""]
     );
 
+    let hermes = Hooks::new(&person, "hermes", "h");
+    let is_briefed = |history: Value| {
+        let extra = json!({"platform": "cli", "user_message": "Hi", "conversation_history": history});
+        hermes.reply("pre_llm_call", json!({"extra": extra}))["context"] == text
+    };
+    let briefed = json!({"role": "user", "content": "Hi", "api_content": format!("Hi\n\n{text}")});
+    let summary = json!({"role": "assistant", "content": "[CONTEXT COMPACTION] Earlier turns"});
+    let histories = [json!([]), json!([briefed]), json!([summary]), json!([summary, briefed])];
+    assert_eq!(histories.map(is_briefed), [true, false, true, false]);
+
     let (gemini, transcript) = (Hooks::new(&person, "gemini", "c"), person.home.join("chat.jsonl"));
     let after = |said: &str| {
         let before = fs::read_to_string(&transcript).unwrap_or_default();
@@ -214,6 +224,31 @@ fn an_edit_of_cited_lines_brings_the_pages_reason_once() {
     let insertion = format!("*** Update File: {file}\n@@\n+    amounts.pop()\n {CITED}\n*** End Patch\n");
     let codex = Hooks::new(&person, "codex", "e");
     assert_eq!(codex.told("PreToolUse", call("apply_patch", json!({"command": insertion}))), text);
+
+    // Hermes takes text only with a prompt.
+    let hermes = Hooks::new(&person, "hermes", "h");
+    let patch = call("patch", json!({"path": file, "old_string": CITED, "new_string": ""}));
+    assert_eq!(hermes.reply("pre_tool_call", with(patch, json!({"extra": {}}))), Value::Null);
+    let reply = hermes.reply("pre_llm_call", json!({"extra": {"platform": "cli", "user_message": "Hi"}}));
+    assert_has(reply["context"].as_str().unwrap(), &text);
+
+    // Copilot CLI and Cursor tell of an edit only once it is made.
+    let function = source.split_once("\n\n\n").unwrap().1;
+    let made =
+        [("import ledger", "import books", false), (CITED, "    return 0", true), (function, "", true)];
+    for (number, (old, new, is_cited)) in made.into_iter().enumerate() {
+        write(&person.project.join(file), source.replace(old, new));
+        let [one, other] = ["copilot", "cursor"].map(|agent| format!("{agent}-{number}"));
+        let (copilot, cursor) = (Hooks::new(&person, "copilot", &one), Hooks::new(&person, "cursor", &other));
+        let edit = json!({"toolName": "edit", "toolArgs": {"path": file, "old_str": old, "new_str": new}});
+        let expected = is_cited.then_some(&*text);
+        assert_eq!(copilot.reply("postToolUse", edit)["additionalContext"].as_str(), expected, "{old}");
+        let edit = json!({"file_path": file, "edits": [{"old_string": old, "new_string": new}]});
+        assert_eq!(cursor.reply("afterFileEdit", edit), Value::Null);
+        let reply = cursor.reply("postToolUse", call("Write", json!({})));
+        assert_eq!(reply["additional_context"].as_str(), expected, "{old}");
+    }
+    write(&person.project.join(file), &source);
 
     // Gemini CLI takes text only once the tool has run, when the lines are gone.
     let (gemini, rewrite) = (

@@ -148,11 +148,11 @@ fn each_entry_is_in_its_agents_own_terms() {
     install(&person, &[]);
     let file = |name: &str| json(&person.home.join(name));
     assert_eq!(file(".gemini/settings.json")["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"], 10_000);
-    let bash = |words| json!([{"type": "command", "bash": format!("ctx {words} --agent copilot"), "timeoutSec": 10}]);
-    let recall = bash("recall hook");
+    let hook = |words| json!([{"type": "command", "command": format!("ctx {words} --agent copilot"), "timeoutSec": 10}]);
+    let recall = hook("recall hook");
     assert_eq!(
         file(".copilot/hooks/ctx-memory.json"),
-        json!({"version": 1, "hooks": {"agentStop": bash("capture turn"), "sessionStart": recall,
+        json!({"version": 1, "hooks": {"agentStop": hook("capture turn"), "sessionStart": recall,
             "userPromptSubmitted": recall, "postToolUse": recall, "preCompact": recall}})
     );
     let path = person.bin.join("ctx");
@@ -173,10 +173,17 @@ hooks:
   post_llm_call:
     - command: "ctx capture turn --agent hermes"
       timeout: 10
+  pre_tool_call:
+    - matcher: "patch|write_file"
+      command: "ctx recall hook --agent hermes"
+      timeout: 10
 mcp_servers:
   ctx:
     command: "ctx"
     args: ["mcp"]
+    env:
+      CONTEXO_TOKEN: "${CONTEXO_TOKEN}"
+      SSH_AUTH_SOCK: "${SSH_AUTH_SOCK}"
 
 # end
 "#
@@ -266,7 +273,7 @@ fn openclaws_plugin_is_whole_or_absent() {
 #[test]
 fn approvals_are_read_as_each_agent_keeps_them() {
     let hermes = |event| json!({"event": event, "command": "ctx capture turn --agent hermes"});
-    let recall = json!({"event": "pre_llm_call", "command": "ctx recall hook --agent hermes"});
+    let recall = |event| json!({"event": event, "command": "ctx recall hook --agent hermes"});
     let (allowlist, trusted) = (".hermes/shell-hooks-allowlist.json", ".gemini/trustedFolders.json");
     // Columns: agent, file, its content with PROJECT for the project's path, whether the hooks run.
     let cases = [
@@ -274,7 +281,7 @@ fn approvals_are_read_as_each_agent_keeps_them() {
         (
             "hermes",
             allowlist,
-            json!({"approvals": [hermes("pre_llm_call"), hermes("post_llm_call"), recall]}),
+            json!({"approvals": [hermes("pre_llm_call"), hermes("post_llm_call"), recall("pre_llm_call"), recall("pre_tool_call")]}),
             true,
         ),
         ("hermes", ".hermes/config.yaml", json!({"hooks_auto_accept": true}), true),

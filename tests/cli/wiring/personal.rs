@@ -15,7 +15,7 @@ fn init_wires_every_agent_and_leaves_the_checkout_clean() {
         assert_has(&printed, expected);
     }
 
-    let grouped = |flags: &str, editors: &str| {
+    let grouped = |flags: &str, editors: &str, shells: &str| {
         let hooks =
             |words| json!([{"type": "command", "command": format!("ctx {words}{flags}"), "timeout": 10}]);
         let (capture, recall) = (hooks("capture turn"), hooks("recall hook"));
@@ -24,19 +24,23 @@ fn init_wires_every_agent_and_leaves_the_checkout_clean() {
             "Stop": [{"hooks": capture}],
             "SessionStart": [{"hooks": recall}],
             "PreToolUse": [{"matcher": editors, "hooks": recall}],
-            "PostToolUse": [{"matcher": "Bash", "hooks": recall}],
+            "PostToolUse": [{"matcher": shells, "hooks": recall}],
         }})
     };
-    let mut claude = grouped("", "Edit|MultiEdit|Write");
+    let mut claude = grouped("", "Edit|MultiEdit|Write", "Bash|PowerShell");
     claude["hooks"]["SessionEnd"] = claude["hooks"]["Stop"].clone();
     assert_eq!(json(&person.project.join(LOCAL_SETTINGS)), claude);
     assert_eq!(claude_servers(&person), json!({"ctx": {"command": "ctx", "args": ["mcp"]}}));
-    assert_eq!(json(&person.home.join(".codex/hooks.json")), grouped(" --agent codex", "apply_patch"));
+    assert_eq!(
+        json(&person.home.join(".codex/hooks.json")),
+        grouped(" --agent codex", "apply_patch", "Bash")
+    );
     let config = read(&person.home.join(".codex/config.toml"));
     assert_has(
         &config,
         "[mcp_servers.ctx]\ncommand = \"ctx\"\nargs = [\"mcp\"]\nenv_vars = [\"CONTEXO_TOKEN\",",
     );
+    assert_has(&config, "\"SSH_AUTH_SOCK\"");
     assert_lacks(&config, "approv");
 
     let program = person.bin.join("ctx").display().to_string();
@@ -45,7 +49,7 @@ fn init_wires_every_agent_and_leaves_the_checkout_clean() {
     assert_eq!(
         json(&person.home.join(".cursor/hooks.json")),
         json!({"version": 1, "hooks": {"beforeSubmitPrompt": [capture, recall], "afterAgentResponse": [capture],
-            "sessionStart": [recall], "postToolUse": [recall], "preCompact": [recall]}})
+            "sessionStart": [recall], "afterFileEdit": [recall], "postToolUse": [recall], "preCompact": [recall]}})
     );
     assert_eq!(json(&person.home.join(".cursor/mcp.json"))["mcpServers"]["ctx"]["command"], program);
     assert_eq!(person.git(&["status", "--porcelain"]), "");
@@ -77,6 +81,18 @@ fn the_agents_variables_move_their_files() {
     run(init.arg("init").env("CLAUDE_CONFIG_DIR", &claude).env("CODEX_HOME", &codex), b"").ok();
     assert!(claude.join(".claude.json").exists() && codex.join("hooks.json").exists());
     assert!(!person.home.join(".claude.json").exists() && !person.home.join(".codex").exists());
+}
+
+#[test]
+fn hermes_is_wired_in_the_profile_that_is_in_use() {
+    let person = Person::with_store("author");
+    let [usual, chosen] =
+        [".hermes", ".hermes/profiles/work"].map(|it| person.home.join(it).join("config.yaml"));
+    write(&person.home.join(".hermes/active_profile"), "work\n");
+    write(&chosen, "");
+    install(&person, &[]);
+    assert_has(&read(&chosen), "ctx recall hook --agent hermes");
+    assert!(!usual.exists());
 }
 
 #[test]

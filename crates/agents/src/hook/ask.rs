@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::edit::{Edit, edits_in};
+use super::edit::{Edit, edits_in, edits_made};
 use super::hermes::HermesPayload;
 use super::payload::{filled, is_from_copilot, native_path, read_bounded, typed};
 use super::{Caller, EventKind};
@@ -26,6 +26,8 @@ pub struct Ask {
     pub transcript: Option<PathBuf>,
     /// Claude Code runs a plugin's hook as well as an equal one in its settings.
     pub is_from_plugin: bool,
+    /// The payload itself shows that a compaction has dropped the brief.
+    pub has_lost_brief: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,6 +44,8 @@ pub enum Cue {
     Prompt(Option<String>),
     /// These changes are about to be made.
     BeforeEdit(Vec<Edit>),
+    /// These changes have just been made, by an agent that is not asked beforehand.
+    AfterEdit(Vec<Edit>),
     /// A tool has run: this command, if it was a shell.
     AfterTool { command: Option<String> },
 }
@@ -54,8 +58,10 @@ enum Name {
     PreCompact,
     #[serde(alias = "beforeSubmitPrompt", alias = "BeforeAgent")]
     UserPromptSubmit,
-    #[serde(alias = "BeforeTool")]
+    #[serde(alias = "BeforeTool", alias = "pre_tool_call")]
     PreToolUse,
+    #[serde(rename = "afterFileEdit")]
+    AfterFileEdit,
     #[serde(alias = "postToolUse", alias = "AfterTool")]
     PostToolUse,
     #[serde(other)]
@@ -100,8 +106,11 @@ impl Ask {
     /// What `payload` asks, or `None` if it is garbage, is of no use, or has a hook of its own to ask.
     pub fn read(caller: Caller, payload: impl Read) -> Option<Ask> {
         let (json, agent) = (read_bounded(payload)?, caller.hook_of);
-        if agent == Agent::Hermes {
-            let event = jsonl::parse::<HermesPayload>(&json)?.into_event()?;
+        // Only Hermes's events about tools have the usual shape.
+        if let Some(payload) =
+            (agent == Agent::Hermes).then(|| jsonl::parse::<HermesPayload>(&json)).flatten()
+        {
+            let (has_lost_brief, event) = (payload.has_lost_brief(), payload.into_event()?);
             let EventKind::Prompt(opener) = event.kind else { return None };
             let (cue, session, folders) = (Cue::prompt(Some(opener)), event.session, event.folders);
             return Some(Ask {
@@ -112,6 +121,7 @@ impl Ask {
                 folders,
                 transcript: None,
                 is_from_plugin: false,
+                has_lost_brief,
             });
         }
         let payload: Payload = jsonl::parse(&json)?;
@@ -124,6 +134,7 @@ impl Ask {
         }
         let folders = filled(payload.cwd).into_iter().chain(payload.workspace_roots.unwrap_or_default());
         let folders: Vec<_> = folders.map(|folder| native_path(&folder)).collect();
+        let folder = || folders.first().cloned().or_else(|| std::env::current_dir().ok());
         let cue = match name {
             Name::SessionStart if payload.source.as_deref() == Some("resume") => Cue::Resume,
             Name::SessionStart if payload.source.as_deref() == Some("compact") => Cue::Compacted,
@@ -131,8 +142,14 @@ impl Ask {
             Name::PreCompact => Cue::Compaction,
             Name::UserPromptSubmit => Cue::prompt(Opener::of(&typed(agent, payload.prompt?))),
             Name::PreToolUse => {
-                let folder = folders.first().cloned().or_else(|| std::env::current_dir().ok())?;
-                Cue::BeforeEdit(edits_in(&payload.tool_name?, &payload.tool_input, &folder))
+                Cue::BeforeEdit(edits_in(&payload.tool_name?, &payload.tool_input, &folder()?))
+            }
+            Name::AfterFileEdit => Cue::AfterEdit(edits_made("edit", &jsonl::parse(&json)?, &folder()?)),
+            Name::PostToolUse
+                if agent == Agent::Copilot
+                    && matches!(payload.tool_name.as_deref()?, "edit" | "apply_patch") =>
+            {
+                Cue::AfterEdit(edits_made(&payload.tool_name?, &payload.tool_input, &folder()?))
             }
             Name::PostToolUse => {
                 Cue::AfterTool { command: command_in(&payload.tool_name?, payload.tool_input) }
@@ -148,6 +165,7 @@ impl Ask {
             folders,
             transcript,
             is_from_plugin: false,
+            has_lost_brief: false,
         })
     }
 
@@ -156,6 +174,7 @@ impl Ask {
         match self.cue {
             Cue::Compaction => false,
             Cue::BeforeEdit(_) => matches!(self.agent, Agent::Claude | Agent::Codex),
+            Cue::AfterEdit(_) => self.agent == Agent::Copilot,
             _ => true,
         }
     }
@@ -168,7 +187,7 @@ impl Ask {
             (_, Cue::Start | Cue::Compacted | Cue::Resume | Cue::Compaction) => "SessionStart",
             (_, Cue::Prompt(_)) => "UserPromptSubmit",
             (_, Cue::BeforeEdit(_)) => "PreToolUse",
-            (_, Cue::AfterTool { .. }) => "PostToolUse",
+            (_, Cue::AfterEdit(_) | Cue::AfterTool { .. }) => "PostToolUse",
         };
         let envelope = match (self.agent, &self.cue) {
             (Agent::Cursor, Cue::Prompt(_)) => json!({"continue": true, "additional_context": text}),

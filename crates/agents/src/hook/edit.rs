@@ -1,14 +1,16 @@
-//! What an agent's editing tool is about to change, from the tool's arguments.
+//! What an agent's editing tool changes, from the tool's arguments.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::jsonl;
+
 // Every agent's names for these arguments.
 const FILE: [&str; 3] = ["file_path", "filePath", "path"];
-const OLD_TEXT: [&str; 3] = ["old_string", "oldString", "oldText"];
-const NEW_TEXT: [&str; 3] = ["new_string", "newString", "newText"];
-const PATCH: [&str; 3] = ["command", "patchText", "input"];
+const OLD_TEXT: [&str; 4] = ["old_string", "old_str", "oldString", "oldText"];
+const NEW_TEXT: [&str; 4] = ["new_string", "new_str", "newString", "newText"];
+const PATCH: [&str; 4] = ["command", "patchText", "input", "patch"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
@@ -21,6 +23,8 @@ pub struct Edit {
 pub enum Replaced {
     /// In the order in which they are replaced.
     Passages(Vec<Passage>),
+    /// The same, once the file has the new text.
+    Already(Vec<Passage>),
     /// All of the file. With no new text it is deleted.
     Whole { new_text: Option<String> },
 }
@@ -34,8 +38,13 @@ pub struct Passage {
 
 /// The edits in a call of `tool`, whose relative paths start at `folder`.
 pub(super) fn edits_in(tool: &str, arguments: &Value, folder: &Path) -> Vec<Edit> {
-    if tool == "apply_patch" {
-        return in_patch(text_at(arguments, &PATCH).unwrap_or_default(), folder);
+    // Copilot may give the arguments as JSON in a string.
+    if let Some(object @ Value::Object(_)) = arguments.as_str().and_then(|text| jsonl::parse(text.as_bytes()))
+    {
+        return edits_in(tool, &object, folder);
+    }
+    if tool == "apply_patch" || arguments["mode"] == "patch" {
+        return in_patch(arguments.as_str().or(text_at(arguments, &PATCH)).unwrap_or_default(), folder);
     }
     let Some(file) = text_at(arguments, &FILE) else { return Vec::new() };
     let replaces = match arguments["content"].as_str() {
@@ -52,11 +61,20 @@ pub(super) fn edits_in(tool: &str, arguments: &Value, folder: &Path) -> Vec<Edit
     vec![Edit { file: folder.join(file), replaces }]
 }
 
+/// The same for a call that has run. What a whole file held before is no longer known, so those are left out.
+pub(super) fn edits_made(tool: &str, arguments: &Value, folder: &Path) -> Vec<Edit> {
+    let made = |Edit { file, replaces }| match replaces {
+        Replaced::Passages(all) if !all.is_empty() => Some(Edit { file, replaces: Replaced::Already(all) }),
+        _ => None,
+    };
+    edits_in(tool, arguments, folder).into_iter().filter_map(made).collect()
+}
+
 fn text_at<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str> {
     names.iter().find_map(|name| arguments[name].as_str())
 }
 
-/// Reads the patch format of Codex, which OpenCode has too.
+/// Reads the patch format of Codex, which other agents have too.
 fn in_patch(patch: &str, folder: &Path) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::new();
     let mut is_in_hunk = false;
@@ -129,6 +147,13 @@ mod tests {
                     edit("/c", whole(None)),
                     edit("/p/d", whole(Some("new\n"))),
                 ],
+            ),
+            ("edit", json!(r#"{"path": "a", "old_str": "x"}"#), vec![edit("/p/a", texts(&[("x", "")]))]),
+            ("apply_patch", json!("*** Delete File: a"), vec![edit("/p/a", whole(None))]),
+            (
+                "patch",
+                json!({"mode": "patch", "patch": "*** Delete File: a"}),
+                vec![edit("/p/a", whole(None))],
             ),
             ("Edit", json!(7), vec![]),
         ];

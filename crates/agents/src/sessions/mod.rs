@@ -33,7 +33,7 @@ use std::io;
 pub use aider::HISTORY as AIDER_HISTORY;
 pub use bookmark::Bookmark;
 pub(crate) use gemini::typed_words as typed_in_gemini;
-pub(crate) use hermes::typed as typed_in_hermes;
+pub(crate) use hermes::{is_summary as is_summary_in_hermes, typed as typed_in_hermes};
 pub(crate) use opencode::unquoted as typed_in_opencode;
 pub use recorder::{Event, Recorder};
 pub use search::{Lister, ProjectFolders, Search, files_in, slug, sources_in};

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::document::{self, Step, json, path};
 use super::plugin::{self, Plugin};
-use super::{Document, Flaw, HookLayout, HookStyle, Site, Slot};
+use super::{Document, Flaw, HookLayout, HookStyle, Reach, Site, Slot};
 
 /// The top-level key that two of the layouts require.
 const VERSION_KEY: &str = "version";
@@ -111,27 +111,30 @@ pub fn add(
     command: &str,
 ) -> Result<(), Flaw> {
     let timeout = style.timeout;
-    let entry = match style.layout {
+    let fields = match style.layout {
         HookLayout::Grouped => {
-            let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
-            slot.matcher
-                .map_or(json!({"hooks": hooks}), |matcher| json!({"matcher": matcher, "hooks": hooks}))
+            json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
         }
         HookLayout::Flat | HookLayout::Unversioned => json!({"command": command, "timeout": timeout}),
-        HookLayout::Bash => json!({"type": "command", "bash": command, "timeoutSec": timeout}),
+        HookLayout::Typed => {
+            let key = if site.reach == Reach::Shared { "bash" } else { "command" };
+            json!({"type": "command", key: command, "timeoutSec": timeout})
+        }
         HookLayout::Plugin { script } => {
             plugin::write(document, script, command, timeout);
             return Ok(());
         }
     };
+    let matcher = slot.matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
+    let entry = matcher.into_iter().chain(fields.as_object().cloned().unwrap_or_default()).collect();
     if has_version(style) && list(document, site, style)?.is_empty() {
         json::require(document, VERSION_KEY, json!(1))?;
     }
-    document::set(document, &group_path(site, slot.event, usize::MAX), entry)
+    document::set(document, &group_path(site, slot.event, usize::MAX), Value::Object(entry))
 }
 
 fn has_version(style: &HookStyle) -> bool {
-    matches!(style.layout, HookLayout::Flat | HookLayout::Bash)
+    matches!(style.layout, HookLayout::Flat | HookLayout::Typed)
 }
 
 /// Makes `hook` run `command`. A plugin also gets this release's script.
@@ -142,16 +145,17 @@ pub fn set_command(
     hook: &Hook,
     command: &str,
 ) -> Result<(), Flaw> {
+    let place = |key| [hook.handler_path(site), path([key])].concat();
     let key = match style.layout {
         HookLayout::Plugin { script } => {
             plugin::write(document, script, command, style.timeout);
             return Ok(());
         }
         _ if hook.handler.command == command => return Ok(()),
-        HookLayout::Bash => "bash",
+        HookLayout::Typed if document::get(document, &place("bash"))?.is_some() => "bash",
         _ => "command",
     };
-    document::set(document, &[hook.handler_path(site), path([key])].concat(), command.into())
+    document::set(document, &place(key), command.into())
 }
 
 /// Removes `hooks`, which are in the file's order. Where `holds_a_place` says so, an empty group
@@ -184,7 +188,7 @@ pub fn remove(
 mod tests {
     use super::*;
     use crate::Agent;
-    use crate::wiring::{Profile, Reach, Syntax};
+    use crate::wiring::{Profile, Syntax};
 
     fn site() -> Site {
         Site::hooks(Reach::User, "hooks.json".into(), Syntax::Json)

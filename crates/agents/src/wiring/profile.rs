@@ -105,6 +105,15 @@ pub struct ServerStyle {
 impl ServerStyle {
     pub(super) const PLAIN: ServerStyle =
         ServerStyle { entry: |program| json!({"command": program, "args": ["mcp"]}), advice: |_| None };
+
+    /// For an agent that hides credentials from a server unless the entry asks for them.
+    pub(super) const WITH_CREDENTIALS: ServerStyle = ServerStyle {
+        entry: |program| {
+            let env = json!({"CONTEXO_TOKEN": "${CONTEXO_TOKEN}", "SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"});
+            json!({"command": program, "args": ["mcp"], "env": env})
+        },
+        ..ServerStyle::PLAIN
+    };
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -113,8 +122,8 @@ pub enum HookLayout {
     Grouped,
     /// `{"version": 1, "hooks": {EVENT: [HANDLER]}}`
     Flat,
-    /// The same, with the command under `bash`.
-    Bash,
+    /// The same, with a `type`, and with a committed command under `bash`, since it is for that shell alone.
+    Typed,
     /// `{"hooks": {EVENT: [HANDLER]}}`
     Unversioned,
     /// A whole file of JavaScript, which counts as one hook. `script` is the part that is this agent's own.

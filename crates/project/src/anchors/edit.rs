@@ -1,8 +1,8 @@
-//! What the team has written about lines that an agent is about to change.
+//! What the team has written about lines that an agent is about to change, or has just changed.
 
 use std::path::Path;
 
-use ctx_agents::hook::{Edit, Replaced};
+use ctx_agents::hook::{Edit, Passage, Replaced};
 use ctx_anchors::{Citation, Content, Source, Verdict, touch};
 use ctx_pages::{Meta, PagePath, PageType};
 
@@ -31,13 +31,14 @@ impl Project {
         let content = if entries.is_empty() { Content::Missing } else { at.tree().read(&path) };
         let Content::Text(text) = content else { return Ok(Vec::new()) };
 
-        let afterwards = match &edit.replaces {
+        let (before, afterwards) = match &edit.replaces {
             Replaced::Passages(all) => {
-                all.iter().fold(text.clone(), |text, it| touch::replace(&text, &it.old, &it.new))
+                (text.clone(), all.iter().fold(text, |text, it| touch::replace(&text, &it.old, &it.new)))
             }
-            Replaced::Whole { new_text } => new_text.clone().unwrap_or_default(),
+            Replaced::Already(all) => (all.iter().rfold(text.clone(), undone), text),
+            Replaced::Whole { new_text } => (text, new_text.clone().unwrap_or_default()),
         };
-        let (source, afterwards) = (Source::new(&text), Source::new(&afterwards));
+        let (source, afterwards) = (Source::new(&before), Source::new(&afterwards));
         let touched = |judged: &Judged| {
             let anchor = judged.anchor();
             if anchor.citation.lines.is_none() {
@@ -48,7 +49,10 @@ impl Project {
             let similar = || prints().find_map(|print| print.locate(&source, anchor.near()));
             let lines =
                 exact.or_else(|| similar().filter(|_| judged.finding.verdict != Verdict::Unmerged))?;
-            (!source.survives_in(lines, &afterwards)).then_some((Some(lines), exact.is_none()))
+            let is_gone =
+                matches!(edit.replaces, Replaced::Already(_)) && lines.first > afterwards.line_count();
+            let shown = if is_gone { anchor.citation.lines } else { Some(lines) };
+            (!source.survives_in(lines, &afterwards)).then_some((shown, exact.is_none()))
         };
         let reasons = entries.into_iter().filter_map(|entry| {
             let (lines, is_changed) =
@@ -68,5 +72,14 @@ impl Project {
         conclusions.sort_by_key(|reason| (reason.is_changed, reason.at.lines.is_none()));
         // A session's record speaks only where no conclusion does.
         Ok(if conclusions.is_empty() { sources } else { conclusions })
+    }
+}
+
+/// `text` as it was before the passage was replaced. Where nothing shows the place, the old text goes last.
+fn undone(text: String, Passage { old, new }: &Passage) -> String {
+    if !new.trim().is_empty() && text.matches(new.as_str()).count() == 1 {
+        text.replace(new.as_str(), old)
+    } else {
+        format!("{text}\n{old}")
     }
 }

@@ -61,7 +61,7 @@ impl Project {
                     },
                 ));
             }
-            Cue::BeforeEdit(edits) => {
+            Cue::BeforeEdit(edits) | Cue::AfterEdit(edits) => {
                 let own = earlier
                     .iter()
                     .filter(|given| given.kind == Kind::Warning && given.subagent == ask.subagent);
@@ -156,6 +156,7 @@ fn is_brief_due(ask: &Ask, earlier: &[Given]) -> bool {
         _ if ask.subagent.is_some() || !ask.takes_text() => false,
         (Cue::Start | Cue::Compacted | Cue::Resume, _) => true,
         (_, Some(last)) if last.kind == Kind::Compaction => true,
+        (Cue::Prompt(_), _) if ask.has_lost_brief => true,
         (Cue::Prompt(_), None) => ask.agent.is_briefed_on_prompt(),
         (Cue::Prompt(_), Some(last)) => ask
             .transcript

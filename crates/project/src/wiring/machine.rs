@@ -17,7 +17,7 @@ pub struct Machine {
     pub dirs: UserDirs,
     pub(super) current_dir: PathBuf,
     pub(super) programs: Programs,
-    /// The agents whose folder a variable has moved.
+    /// The agents whose folder a variable or a profile has moved.
     pub(super) moved_folders: BTreeMap<Agent, PathBuf>,
     pub(crate) variable: fn(&str) -> Option<OsString>,
 }
@@ -26,13 +26,14 @@ impl Machine {
     pub fn from_environment() -> Result<Machine> {
         let dirs = UserDirs::from_environment()?;
         let current_dir = dunce::canonicalize(".").during("find", Path::new("."))?;
-        let moved = |agent| {
+        let moved = |agent: Agent| {
             let folder = Profile::of(agent).folder_variables.iter().find_map(|(variable, rest)| {
                 let mut folder = std::path::absolute(env::var_os(variable)?).ok()?;
                 folder.extend(Path::new(rest));
                 Some(folder)
             });
-            Some((agent, folder?))
+            let usual = dirs.home.join(Profile::of(agent).folder);
+            Some((agent, agent.chosen_profile(folder.as_ref().unwrap_or(&usual)).or(folder)?))
         };
         let running = env::current_exe().map_err(Error::NoProgram)?;
         let called_as = env::args_os().next().map(PathBuf::from);

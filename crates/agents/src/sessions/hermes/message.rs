@@ -79,6 +79,11 @@ pub fn typed(content: &str) -> Option<String> {
     (!starts_with_any(text, NOTICES)).then(|| words.trim_end().to_owned())
 }
 
+/// Whether the message stands for those that a compaction dropped.
+pub fn is_summary(role: &str, content: &str) -> bool {
+    role != "tool" && starts_with_any(content.trim_start(), SUMMARIES)
+}
+
 pub fn time(seconds: f64) -> Option<Timestamp> {
     Timestamp::from_millisecond((seconds * 1000.0) as i64).ok().filter(|_| seconds > 0.0)
 }
@@ -103,7 +108,7 @@ impl<'a> Message<'a> {
     }
 
     pub fn is_summary(&self) -> bool {
-        self.role != "tool" && starts_with_any(self.content.trim_start(), SUMMARIES)
+        is_summary(&self.role, &self.content)
     }
 
     pub fn is_notice(&self) -> bool {

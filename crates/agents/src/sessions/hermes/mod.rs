@@ -20,7 +20,7 @@ use super::sqlite::open_read_only;
 use super::{Error, Parser, Recorder, Result, Search, Session, Source, Stamp};
 use crate::jsonl;
 
-pub use self::message::typed;
+pub use self::message::{is_summary, typed};
 
 pub const PARSER: Parser = Parser { find, parse };
 

@@ -16,7 +16,7 @@ pub static PROFILE: Profile = Profile {
             ("SessionStart", None),
             ("UserPromptSubmit", None),
             ("PreToolUse", Some("Edit|MultiEdit|Write")),
-            ("PostToolUse", Some("Bash")),
+            ("PostToolUse", Some("Bash|PowerShell")),
         ],
         flags: "",
         timeout: 10,

@@ -7,9 +7,11 @@ use crate::wiring::approval::Consent;
 use crate::wiring::{HookLayout, HookStyle, Places, Profile, Reach, ServerStyle, Site, Syntax};
 
 pub(super) const CONFIG: &str = "config.toml";
-/// The variables that `ctx mcp` reads. Codex hides its environment from a server, except for those that the entry names.
-const VARIABLES: [&str; 5] =
-    ["CONTEXO_TOKEN", "CONTEXO_DISTILL_DISABLE", "CONTEXO_DRIFT_DISABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+/// Codex hides its environment from a server, except for the variables that the entry names. These are ctx's
+/// own, those that move the sessions which it reads, and those that it needs to reach a remote.
+const VARIABLES: &str = "CONTEXO_TOKEN CONTEXO_DISTILL_DISABLE CONTEXO_DRIFT_DISABLE XDG_CONFIG_HOME XDG_DATA_HOME \
+    CODEX_HOME CLAUDE_CONFIG_DIR SSH_AUTH_SOCK GIT_SSH_COMMAND SSL_CERT_FILE SSL_CERT_DIR \
+    HTTPS_PROXY https_proxy NO_PROXY no_proxy";
 
 pub static PROFILE: Profile = Profile {
     programs: &["codex"],
@@ -37,7 +39,7 @@ pub static PROFILE: Profile = Profile {
         }),
     },
     servers: ServerStyle {
-        entry: |program| json!({"command": program, "args": ["mcp"], "env_vars": VARIABLES}),
+        entry: |program| json!({"command": program, "args": ["mcp"], "env_vars": Vec::from_iter(VARIABLES.split(' '))}),
         advice: |reach| {
             (reach == Reach::Shared)
                 .then_some("Codex reads .codex/ only in a project that you have told it to trust.")

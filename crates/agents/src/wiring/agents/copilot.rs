@@ -11,7 +11,7 @@ pub static PROFILE: Profile = Profile {
     desktop_app: false,
     hooks: HookStyle {
         events: &["agentStop"],
-        // Its hook before a tool takes no text, and only decides whether the tool may run.
+        // It refuses a tool whose hook before it fails, as it would once ctx is gone. So edits are judged afterwards.
         recall: &[
             ("sessionStart", None),
             ("userPromptSubmitted", None),
@@ -20,7 +20,7 @@ pub static PROFILE: Profile = Profile {
         ],
         flags: "--agent copilot",
         timeout: 10,
-        layout: HookLayout::Bash,
+        layout: HookLayout::Typed,
         merges_equal_commands: false,
         consent: None,
     },

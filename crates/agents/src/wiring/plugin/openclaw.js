@@ -1,3 +1,6 @@
+// By session, the turns that may be told things. OpenClaw can register one plugin several times.
+const trusted = new Map();
+
 export default {
   id: "ctx-memory",
   name: "ctx",
@@ -10,12 +13,22 @@ export default {
     // OpenClaw keeps no system prompt, so each turn needs the session's brief again.
     const briefs = new Map();
     api.on("before_prompt_build", guarded(({ prompt }, { sessionId, workspaceDir, messageProvider, trigger }) => {
+      trusted.delete(sessionId);
       // Whoever writes through a chat service may not be the person whose memory this is.
       if (!workspaceDir || (messageProvider ?? "webchat") !== "webchat" || (trigger ?? "user") !== "user") return;
       const turn = { session_id: sessionId, cwd: workspaceDir };
+      trusted.set(sessionId, turn);
       if (!briefs.has(sessionId)) briefs.set(sessionId, recall("SessionStart", turn));
       const text = [briefs.get(sessionId), recall("UserPromptSubmit", turn, { prompt })].filter(Boolean).join("\n");
       if (text) return { appendSystemContext: text };
     }));
+    const ask = (event, { sessionId }, tool_name, tool_input) =>
+      isEditor(tool_name) && trusted.has(sessionId) && recall(event, trusted.get(sessionId), { tool_name, tool_input });
+    api.on("before_tool_call", guarded(({ toolName, params }, context) => void ask("PreToolUse", context, toolName, params)));
+    // A release that lacks this gives the warning with the next prompt.
+    api.registerAgentToolResultMiddleware?.(guarded(({ toolName, args, result }, context) => {
+      const text = ask("PostToolUse", context, toolName, args);
+      if (text) return { result: { ...result, content: [...result.content, { type: "text", text }] } };
+    }), { runtimes: ["openclaw"], matcher: EDITORS });
   },
 };

@@ -26,4 +26,5 @@ const guarded = (handler) => async (...values) => {
 };
 
 const textOf = (parts) => parts.filter((part) => part.type === "text").map((part) => part.text).join("\n\n");
-const isEditor = (tool) => ["edit", "write", "apply_patch"].includes(tool);
+const EDITORS = ["edit", "write", "apply_patch"];
+const isEditor = (tool) => EDITORS.includes(tool);
