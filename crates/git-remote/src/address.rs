@@ -65,7 +65,10 @@ impl GitAddress {
                 return Err(NotAGitAddress("it is a command to run, not an address"));
             }
             ("file", Some(path)) => {
-                return folder(&percent_decode_str(path.trim_start_matches("localhost")).decode_utf8_lossy());
+                let path = percent_decode_str(path.trim_start_matches("localhost")).decode_utf8_lossy();
+                let on_a_drive =
+                    path.strip_prefix('/').filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":"));
+                return folder(on_a_drive.unwrap_or(&path));
             }
             ("http" | "https", Some(rest)) if rest.contains(['?', '#', ' ']) => {
                 return Err(NotAGitAddress("it must have no query, fragment or space"));
@@ -223,7 +226,10 @@ mod tests {
             ("gcrypt::https://me:hunter2@h.test/b", "gcrypt::https://h.test/b"),
             (" git@h.test:a/b.git ", "git@h.test:a/b.git"),
             ("file:///srv/team%20pages", "/srv/team pages"),
+            #[cfg(unix)]
             ("pages.git", "/nowhere/pages.git"),
+            #[cfg(windows)]
+            ("file:///C:/nowhere/pages", "C:/nowhere/pages"),
         ];
         for (given, stored) in cases {
             let address = parse(given).unwrap();

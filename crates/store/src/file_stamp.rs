@@ -61,7 +61,8 @@ fn tick_of(time: SystemTime) -> Duration {
     if is_coarse { COARSE_TICK } else { FileStamp::TICK }
 }
 
-#[cfg(test)]
+// Windows gives no time of change that a program cannot set back.
+#[cfg(all(test, unix))]
 mod tests {
     use std::fs;
 

@@ -1,5 +1,8 @@
 //! Every parser, against the stores in `tests/samples` and against records that those lack.
 
+// The samples hold POSIX paths.
+#![cfg(unix)]
+
 mod support;
 
 mod aider;
