@@ -79,7 +79,7 @@ from_archive() {
     chmod +x "$cargo"
   fi
   CARGO=$cargo "$source/release/dist.sh" build --artifacts=local --target="$host"
-  tar -xf "$CARGO_TARGET_DIR/distrib/ctx-memory-$host.tar.xz" --strip-components=1
+  tar -xf "$source/target/distrib/ctx-memory-$host.tar.xz" --strip-components=1
   walk_through "$HOME/ctx"
   at_home MANPATH="$HOME/man" man ctx-init | grep -F -- --no-hooks
   # shellcheck disable=SC2016
