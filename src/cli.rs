@@ -12,9 +12,13 @@ use crate::commands::{
     remote, search, server, sessions, sync, team, threads, tokens, ui, wiring,
 };
 
+const FIRST_STEPS: &str = "\
+To start, run `ctx init` in a project and restart your agent. `ctx doctor` says whether that worked, \
+and `ctx remote set GIT-URL` shares its pages with a team.";
+
 /// Shared memory for coding agents: capture sessions, distil them into pages, sync them across a team.
 #[derive(Parser)]
-#[command(name = "ctx", version)]
+#[command(name = "ctx", version, after_help = FIRST_STEPS)]
 pub struct Cli {
     /// Project folder [default: found from the current folder]
     #[arg(long, global = true, value_name = "DIR")]
@@ -97,7 +101,10 @@ enum Command {
     #[command(subcommand)]
     Admin(server::Admin),
     /// Print a completion script for your shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
     /// Write a man page for each command into a folder
     Man {
         /// Such as ~/.local/share/man/man1; it is created if need be

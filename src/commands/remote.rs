@@ -16,8 +16,8 @@ const AS_PUBLIC: &str =
     "this remote holds the code, so whoever can read the code will be able to read every page that is pushed";
 const NEXT_SYNC: &str =
     "`ctx pull` fetches its pages, `ctx push` sends yours, and `ctx remote share` offers it to teammates.";
-const NEXT_ON_A_SERVER: &str =
-    "Run `ctx login` and `ctx remote set-repo ID`, or `ctx join KEY` with an invite.";
+const NEXT_ON_A_SERVER: &str = "That is taken for a team server, which needs `ctx login` and `ctx remote set-repo ID`, \
+    or `ctx join KEY` with an invite. If it is a git repository, put git+ in front of the address.";
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]

@@ -40,6 +40,7 @@ fn the_codes_own_remote_needs_confirmation_however_it_is_spelled() {
     assert_has(&person.ctx(&["remote", "set", "orign"]).failed(), "or a git remote");
     assert_has(&person.push().failed(), "For a team with no server, `ctx remote set GIT-URL` is enough");
     assert_has(&person.ctx(&["remote", "set", ".", "--yes"]).failed(), "own checkout");
+    assert_has(&person.ctx(&["remote", "set", "https://example.com/acme/pages"]).stderr, "put git+ in front");
 
     assert_eq!(person.ctx(&["remote", "set", "origin", "--yes"]).ok(), format!("Git:    {url}\n"));
     write(&person.concept("billing"), BILLING);
