@@ -4,6 +4,8 @@ mod background;
 mod cli;
 mod commands;
 mod hook;
+#[cfg(test)]
+mod manual;
 mod output;
 
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ mod anchors;
 mod capture;
 mod conformance;
 mod dashboard;
+mod docs;
 mod example;
 mod git_remote;
 mod help;
