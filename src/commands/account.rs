@@ -1,9 +1,10 @@
 //! `ctx login`, `logout` and `auth`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
+use ctx_pages::text::decode;
 use ctx_project::account::{Access, LoggedOut};
 use ctx_project::sign_in::Door;
 use ctx_project::{Environment, Error, Project, account};
@@ -104,7 +105,11 @@ impl Login {
             Some(token) if token != "-" => token.clone(),
             Some(_) if is_terminal => ask()?,
             None if is_terminal => String::new(),
-            _ => io::read_to_string(io::stdin()).context("cannot read the token from stdin")?,
+            _ => {
+                let mut bytes = Vec::new();
+                io::stdin().read_to_end(&mut bytes).context("cannot read the token from stdin")?;
+                decode(&bytes).0.into_owned()
+            }
         };
         let token = match token.trim_start_matches('\u{feff}').trim() {
             "" if self.token.is_none() && door.has_provider()? => {

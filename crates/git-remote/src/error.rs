@@ -17,6 +17,8 @@ pub enum Error {
     Pipe(#[from] io::Error),
     #[error("git's history is not as expected; only SHA-1 repositories are understood")]
     Unreadable,
+    #[error("a newer ctx wrote its pages (format {0}); upgrade ctx to sync with it")]
+    TooNew(u32),
     #[error(transparent)]
     Store(#[from] ctx_store::Error),
 }

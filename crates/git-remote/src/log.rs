@@ -7,7 +7,7 @@ use ctx_sync::line::{self, MAX_MESSAGE_BYTES, MAX_NAME_BYTES};
 use ctx_sync::wire::Commit;
 use jiff::Timestamp;
 
-use crate::stream::{RENAMED, RENAMED_TO};
+use crate::stream::{FORMAT, FORMAT_IS, RENAMED, RENAMED_TO};
 use crate::{Error, Result};
 
 /// History is the line of first parents, on which a merge is one change.
@@ -33,6 +33,7 @@ pub struct Entry {
     pub commit: Commit,
     pub(crate) parent: Option<Sha>,
     pub changes: Vec<Change>,
+    format: Option<u32>,
 }
 
 #[derive(Debug, Clone)]
@@ -46,7 +47,11 @@ pub struct Change {
 
 /// Oldest first.
 pub(crate) fn parse(log: &[u8]) -> Result<Vec<Entry>> {
-    parse_text(&String::from_utf8_lossy(log)).ok_or(Error::Unreadable)
+    let entries = parse_text(&String::from_utf8_lossy(log)).ok_or(Error::Unreadable)?;
+    match entries.iter().filter_map(|entry| entry.format).max() {
+        Some(format) if format > FORMAT => Err(Error::TooNew(format)),
+        _ => Ok(entries),
+    }
 }
 
 fn parse_text(log: &str) -> Option<Vec<Entry>> {
@@ -66,6 +71,7 @@ fn parse_text(log: &str) -> Option<Vec<Entry>> {
         };
         let renames: HashMap<_, _> =
             body?.lines().filter_map(|line| line.strip_prefix(RENAMED)?.split_once(RENAMED_TO)).collect();
+        let format = body?.lines().find_map(|line| line.strip_prefix(FORMAT_IS)?.parse().ok());
         let mut changes = Vec::new();
         while let Some(record) = fields.next_if(|field| field.trim_start().starts_with(':')) {
             let [_, mode, _, blob, _] = record.split(' ').collect::<Vec<_>>()[..] else { return None };
@@ -73,7 +79,7 @@ fn parse_text(log: &str) -> Option<Vec<Entry>> {
             let moved_to = renames.get(path).filter(|to| blob.is_none() && **to != path);
             changes.push(Change { path: path.to_owned(), blob, moved_to: moved_to.map(|to| to.to_string()) });
         }
-        entries.push(Entry { commit, parent, changes });
+        entries.push(Entry { commit, parent, changes, format });
     }
     Some(entries)
 }

@@ -14,6 +14,10 @@ use crate::{Error, Result, process};
 pub(crate) const RENAMED: &str = "Renamed: ";
 pub(crate) const RENAMED_TO: &str = " -> ";
 
+/// Each of our commits ends with the version of this layout. One made by hand has none.
+pub(crate) const FORMAT_IS: &str = "Ctx-Format: ";
+pub(crate) const FORMAT: u32 = 1;
+
 pub struct NewCommit<'a> {
     pub by: &'a Stamp,
     /// One line.
@@ -60,7 +64,7 @@ impl Stream {
                 trailers += &format!("{RENAMED}{path}{RENAMED_TO}{target}\n");
             }
         }
-        let message = format!("{}\n\n{trailers}", commit.message).trim_end().to_owned() + "\n";
+        let message = format!("{}\n\n{trailers}{FORMAT_IS}{FORMAT}\n", commit.message);
 
         let input = &mut self.input;
         writeln!(input, "commit {}\nmark :1", self.target)?;

@@ -25,7 +25,7 @@ fn pages_are_plain_markdown_in_real_commits_on_a_ref_of_their_own() {
     assert_eq!(pair.remote(&["show", "refs/ctx/pages~:wiki/concepts/billing.md"]), BILLING);
     assert_eq!(
         pair.remote(&["log", "-1", "--format=%an <%ae>: %B", "refs/ctx/pages"]).trim_end(),
-        "teammate <teammate@example.com>: A better name\n\nRenamed: wiki/concepts/billing.md -> wiki/concepts/payments.md"
+        "teammate <teammate@example.com>: A better name\n\nRenamed: wiki/concepts/billing.md -> wiki/concepts/payments.md\nCtx-Format: 1"
     );
     assert_has(&pair.owner.ctx(&["log"]).ok(), &pair.remote(&["rev-parse", "refs/ctx/pages"])[..8]);
     pair.remote(&["fsck", "--strict"]);

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use crate::support::savings::{SAVINGS, still_saved_by};
-use crate::support::{Person, Server, assert_has, read, write};
+use crate::support::{CTX, Person, Server, assert_has, read, run, write};
 
 #[test]
 fn config_json_is_read_however_it_was_saved_and_keeps_its_comments() {
@@ -54,7 +54,7 @@ fn tokens_are_read_however_they_were_saved() {
             save(&format!("{{\n  // Work.\n  \"servers\": {{{url}: {{\"token\": \"{token}\",}}}},\n}}\n")),
         );
         assert_has(&person.ctx(&["auth", "status", "--server", &server.url]).ok(), "dev@example.com");
-        person.log_in(&server, &server.url);
+        run(person.command(CTX).args(["login", "--server", &server.url]), &save(&format!("{token}\n"))).ok();
         assert!(still_saved_by(save, &file).contains("// Work."), "{name}");
     }
 }
