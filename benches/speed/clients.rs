@@ -51,10 +51,10 @@ pub struct Mcp(Running);
 
 impl Mcp {
     /// Also gives the time from the start to the list of tools.
-    pub fn start(command: &mut Command) -> (Mcp, Sample) {
+    pub fn start(command: &mut Command, client: &str) -> (Mcp, Sample) {
         let started = Instant::now();
         let mut mcp = Mcp(Running::start(command));
-        let client = json!({"name": "bench", "version": "1"});
+        let client = json!({"name": client, "version": "1"});
         mcp.ask(
             "initialize",
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),

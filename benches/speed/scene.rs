@@ -197,7 +197,7 @@ impl Scene {
     /// A call to an MCP server that stays from one row to the next, as it does through an agent's session.
     #[track_caller]
     pub fn tool(&self, name: &str, arguments: Value, expected: &str) -> Sample {
-        let mcp = self.mcp.get_or_init(|| RefCell::new(Mcp::start(&mut self.ctx(&["mcp"])).0));
+        let mcp = self.mcp.get_or_init(|| RefCell::new(Mcp::start(&mut self.ctx(&["mcp"]), "bench").0));
         mcp.borrow_mut().call(name, arguments, expected)
     }
 }

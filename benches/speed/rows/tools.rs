@@ -12,11 +12,16 @@ use crate::timing::{Row, Sample};
 pub fn rows(options: &Options) -> Vec<Row> {
     let page = || json!({"slug": "page-0"});
     vec![
-        Row::new("MCP: start to tool list", |scene| Mcp::start(&mut scene.ctx(&["mcp"])).1)
-            .beside("`true`", idle)
-            .beside_if(options.ctxfile.is_some(), "ctxfile", |scene| {
-                Mcp::start(&mut scene.command(scene.options.ctxfile.as_ref().unwrap(), &scene.project)).1
-            }),
+        Row::new("MCP: start to tool list", |scene| {
+            Mcp::start(&mut scene.ctx(&["mcp"]), "codex-mcp-client").1
+        })
+        .beside("`true`", idle)
+        .beside_if(options.ctxfile.is_some(), "ctxfile", |scene| {
+            Mcp::start(&mut scene.command(scene.options.ctxfile.as_ref().unwrap(), &scene.project), "bench").1
+        }),
+        Row::new("MCP: start with the brief, for a client without hooks", |scene| {
+            Mcp::start(&mut scene.ctx(&["mcp"]), "bench").1
+        }),
         Row::new("MCP: `ctx_search`", search),
         Row::new("MCP: `ctx_search`, pages only", |scene| {
             scene.tool("ctx_search", json!({"query": few_words(scene), "type": "page"}), "match(es)")

@@ -7,7 +7,7 @@ use ctx_agents::Agent;
 use ctx_pages::PagePath;
 use ctx_store::Memory;
 use ctx_store::buffers::SessionId;
-use ctx_store::recall::{Given, Kind, Shelf, Trail};
+use ctx_store::recall::{Given, Kind, RecallFiles, Shelf, Trail};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -24,6 +24,7 @@ pub const BRIEF_BYTES: usize = 4000;
 const SESSIONS: usize = 3;
 const CHANGES: usize = 5;
 const PAGES: usize = 6;
+const MANY_PAGES: usize = 1000;
 /// With no session to measure from, a teammate's change is news for this long.
 const NEWS_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 
@@ -155,8 +156,10 @@ impl Project {
         let shelved = files.shelved(Shelf::Pages).map(|cards| brief.choose_pages(cards, doubts));
         if shelved.is_none_or(|chosen| !chosen.iter().all(Candidate::is_current)) {
             let focus = brief.focus();
+            let stand_in = matches!(reader, Reader::Starting(_)).then(|| stand_in_cards(&files)).flatten();
+            let deadline = if stand_in.is_some() { Deadline::after(Some(Duration::ZERO)) } else { deadline };
             let cards = brief.note(self.before(deadline, move |project| project.make_cards(&focus)));
-            brief.choose_pages(cards.unwrap_or_default(), doubts);
+            brief.choose_pages(cards.or(stand_in).unwrap_or_default(), doubts);
         }
         brief.text = words::brief(&brief, bytes);
         Ok(brief)
@@ -186,6 +189,13 @@ impl Project {
         self.make_reported()?;
         self.make_cards(&self.brief(folder, Reader::Patient)?.focus()).map(drop)
     }
+}
+
+/// In a store too large to go through while a client starts, the last cards whose pages have not changed.
+fn stand_in_cards(files: &RecallFiles) -> Option<Cards> {
+    let mut cards: Cards = files.last_shelved(Shelf::Pages)?;
+    cards.candidates.retain(Candidate::is_current);
+    (cards.total > MANY_PAGES).then_some(cards)
 }
 
 /// The latest sessions on the branch. If it has none, the subject of the latest on any.

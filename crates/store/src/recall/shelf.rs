@@ -46,9 +46,18 @@ impl Shelf {
 impl RecallFiles {
     /// The part, if it is there and up to date. One that is half written does not parse.
     pub fn shelved<T: DeserializeOwned>(&self, shelf: Shelf) -> Option<T> {
+        let stored = self.stored(shelf)?;
+        stored.sources.iter().all(|(path, stamp)| FileStamp::at(path) == *stamp).then_some(stored.part)
+    }
+
+    /// The part as it was last made, whatever has changed since.
+    pub fn last_shelved<T: DeserializeOwned>(&self, shelf: Shelf) -> Option<T> {
+        Some(self.stored(shelf)?.part)
+    }
+
+    fn stored<T: DeserializeOwned>(&self, shelf: Shelf) -> Option<Stored<T>> {
         let stored: Stored<T> = serde_json::from_slice(&fs::read(self.shelf_file(shelf)).ok()?).ok()?;
-        let is_current = stored.sources.iter().all(|(path, stamp)| FileStamp::at(path) == *stamp);
-        (stored.version == VERSION && is_current).then_some(stored.part)
+        (stored.version == VERSION).then_some(stored)
     }
 
     /// Makes a part, and keeps it if that is safe. `make` also names the files and folders that it came from.
