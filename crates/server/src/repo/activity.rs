@@ -53,7 +53,7 @@ impl Repo<'_> {
     pub fn activity(&self, limit: u32, offset: u32) -> Result<Activity> {
         let total = self.event_count()?;
         let events = self.sql.all(
-            "SELECT user_id, email, action, detail, events.created_at FROM events JOIN users ON id = user_id
+            "SELECT user_id, email, action, detail, events.created_at FROM events CROSS JOIN users ON (id = user_id)
              WHERE repo = ?1 AND seq <= ?2 ORDER BY seq DESC LIMIT ?3",
             params![self.key, total - i64::from(offset), limit],
             |row| {

@@ -55,8 +55,9 @@ impl Repo<'_> {
     /// Every page that is not removed, by path, with the commit that last changed it.
     pub fn pages(&self) -> Result<Vec<PageEntry>> {
         self.sql.all(
-            "SELECT path, sha, author, email, time, message FROM pages CROSS JOIN commits
-             WHERE pages.repo = ?1 AND live_name IS NOT NULL AND (commits.repo, commits.seq) = (?1, pages.seq)
+            "SELECT path, sha, author, email, time, message FROM pages
+             CROSS JOIN commits ON (commits.repo = ?1 AND commits.seq = pages.seq)
+             WHERE pages.repo = ?1 AND live_name IS NOT NULL
              ORDER BY path",
             params![self.key],
             |row| Ok(PageEntry { path: row.get("path")?, commit: read_commit(row)? }),

@@ -44,9 +44,8 @@ impl Line for Repo<'_> {
     fn changes_at(&self, path: &str, oldest: Seq, newest: Seq, limit: usize) -> Result<Vec<Commit>> {
         self.sql.all(
             "SELECT sha, author, email, time, message, hash, text IS NULL AS removed
-             FROM versions CROSS JOIN commits
+             FROM versions CROSS JOIN commits ON (commits.repo = ?1 AND commits.seq = versions.seq)
              WHERE versions.repo = ?1 AND path = ?2 AND versions.seq BETWEEN ?3 AND ?4
-               AND (commits.repo, commits.seq) = (?1, versions.seq)
              ORDER BY versions.seq DESC LIMIT ?5",
             params![self.key, path, oldest, newest, i64::try_from(limit).unwrap_or(i64::MAX)],
             |row| {

@@ -10,10 +10,10 @@ use crate::Result;
 use crate::db::{Param, ToParam, params};
 use crate::error::Refusal;
 
-const LATEST: &str = "SELECT text, author, email, time FROM pages CROSS JOIN versions CROSS JOIN commits
-    WHERE pages.repo = ?1 AND pages.path = ?2 AND live_name IS NOT NULL
-      AND (versions.repo, versions.path, versions.seq) = (?1, ?2, pages.seq)
-      AND (commits.repo, commits.seq) = (?1, pages.seq)";
+const LATEST: &str = "SELECT text, author, email, time FROM pages
+    CROSS JOIN versions ON (versions.repo = ?1 AND versions.path = pages.path AND versions.seq = pages.seq)
+    CROSS JOIN commits ON (commits.repo = ?1 AND commits.seq = pages.seq)
+    WHERE pages.repo = ?1 AND pages.path = ?2 AND live_name IS NOT NULL";
 
 /// An index of one repo, and how many purges it has seen.
 pub struct RepoIndex(Mirror, i64);
@@ -32,8 +32,8 @@ impl Repo<'_> {
         // Commit ids, and not their numbers, since a restored backup counts some again.
         let list = || {
             self.sql.all(
-                "SELECT path, sha FROM pages CROSS JOIN commits
-                 WHERE pages.repo = ?1 AND live_name IS NOT NULL AND (commits.repo, commits.seq) = (?1, pages.seq)",
+                "SELECT path, sha FROM pages CROSS JOIN commits ON (commits.repo = ?1 AND commits.seq = pages.seq)
+                 WHERE pages.repo = ?1 AND live_name IS NOT NULL",
                 params![self.key],
                 |row| Ok((row.get("path")?, read_sha(row)?.0)),
             )

@@ -64,10 +64,10 @@ impl Repo<'_> {
         let mut bytes = 0;
         let left_out = self.sql.scan(
             "SELECT pages.seq, pages.path, sha, author, email, time, hash, moved_to, text
-             FROM pages CROSS JOIN versions CROSS JOIN commits
+             FROM pages
+             CROSS JOIN versions ON (versions.repo = ?1 AND versions.path = pages.path AND versions.seq = pages.seq)
+             CROSS JOIN commits ON (commits.repo = ?1 AND commits.seq = pages.seq)
              WHERE pages.repo = ?1 AND (pages.seq, pages.path) >= (?2, ?3)
-               AND (versions.repo, versions.path, versions.seq) = (?1, pages.path, pages.seq)
-               AND (commits.repo, commits.seq) = (?1, pages.seq)
              ORDER BY pages.seq, pages.path",
             params![self.key, start.seq, start.path],
             |row| {

@@ -143,9 +143,9 @@ impl Repo<'_> {
         let (searched, last_event) = (found.head, found.last_event);
         let head = self.latest_commit()?.map_or(0, |(seq, _)| seq);
         // Every path that a later commit changed has its latest version later too.
-        let versions = "SELECT versions.path, versions.seq, text FROM pages CROSS JOIN versions
-             WHERE pages.repo = ?1 AND pages.seq > ?2
-               AND (versions.repo, versions.path) = (?1, pages.path) AND versions.seq > ?2";
+        let versions = "SELECT versions.path, versions.seq, text FROM pages
+             CROSS JOIN versions ON (versions.repo = ?1 AND versions.path = pages.path AND versions.seq > ?2)
+             WHERE pages.repo = ?1 AND pages.seq > ?2";
         sql.scan(versions, params![self.key, searched], |row| {
             let path: PagePath = converted(row, "path", |path: String| path.parse())?;
             found.names.extend(found.scrub(path.slug.as_str()).map(|_| path.clone()));

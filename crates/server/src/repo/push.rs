@@ -18,8 +18,10 @@ const PATHS_PER_EVENT: usize = 20;
 
 pub(super) const CURRENT: &str =
     "SELECT sha, author, email, time, hash, moved_to, live_name IS NULL AS is_removed
-     FROM pages JOIN versions USING (repo, path, seq) JOIN commits USING (repo, seq)
-     WHERE repo = ?1 AND path = ?2";
+     FROM pages
+     CROSS JOIN versions ON (versions.repo = ?1 AND versions.path = pages.path AND versions.seq = pages.seq)
+     CROSS JOIN commits ON (commits.repo = ?1 AND commits.seq = pages.seq)
+     WHERE pages.repo = ?1 AND pages.path = ?2";
 pub(super) const NAMESAKE: &str = "SELECT path FROM pages WHERE repo = ?1 AND live_name = ?2";
 
 pub struct Push {

@@ -32,7 +32,13 @@ fn text_sorts_and_compares_as_in_sqlite_whatever_the_locale() {
 #[ignore = "needs PostgreSQL: tests/postgres.sh"]
 fn no_request_reads_more_rows_for_a_long_history() {
     const FILLER: u64 = 20_000;
-    for first in ["", "ANALYZE"] {
+    // Statistics describe the average repo, and among many small ones that is not this one.
+    let small_repos = "SET session_replication_role = replica;
+        INSERT INTO commits (repo, seq, sha, author, email, time, message)
+            SELECT n / 5, n, int8send(n), '', '', 0, '' FROM generate_series(10, 2000) n;
+        INSERT INTO versions (repo, path, seq, hash) SELECT n / 5, n, n, '' FROM generate_series(10, 2000) n;
+        ANALYZE";
+    for first in ["", "ANALYZE", small_repos] {
         let mut server = Server::on(Some(scratch_database()));
         let (owner, mut database) = (Client::new(&server, "owner"), server.database());
         let mut head = owner.write("trials", "Text", "");
@@ -66,7 +72,8 @@ fn no_request_reads_more_rows_for_a_long_history() {
              INSERT INTO commits (repo, seq, sha, author, email, time, message)
                  SELECT 1, n, substr(sha256(int8send(n)), 1, 20), '', '', 0, '' FROM {filler};
              INSERT INTO versions (repo, path, seq, hash, text)
-                 SELECT 1, 'wiki/concepts/' || n || '.md', n, sha256(''), '' FROM {filler};
+                 SELECT 1, 'wiki/concepts/' || n || '.md', n, sha256(''), '' FROM {filler}
+                 UNION ALL SELECT 1, 'wiki/concepts/trials.md', n, sha256(''), '' FROM {filler};
              INSERT INTO pages (repo, path, seq, live_name) SELECT 1, 'wiki/concepts/' || n || '.md', 1, n FROM {filler};
              INSERT INTO events (repo, seq, user_id, action, detail, created_at)
                  SELECT 1, n, id, 'push', '{{}}', 0 FROM {filler}, users"
@@ -79,7 +86,7 @@ fn no_request_reads_more_rows_for_a_long_history() {
         eventually(|| database.column(others).is_empty());
         let heavy = database.column(&format!(
             "SELECT indexrelname FROM pg_stat_user_indexes WHERE idx_tup_read > {FILLER} / 4
-             UNION SELECT indexrelname FROM pg_statio_user_indexes WHERE idx_blks_hit > {FILLER} * 3
+             UNION SELECT indexrelname FROM pg_statio_user_indexes WHERE idx_blks_hit > {FILLER} * 6
              UNION SELECT relname FROM pg_stat_user_tables WHERE seq_tup_read > {FILLER} / 4"
         ));
         assert_eq!(heavy, [""; 0], "after {first:?}");

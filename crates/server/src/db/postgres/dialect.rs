@@ -2,7 +2,19 @@
 
 /// Parameters are `$1` where SQLite has `?1`.
 pub fn statement(text: &str) -> String {
-    outside_quotes(text, |code| code.replace('?', "$"))
+    outside_quotes(text, |code| looked_up(code).replace('?', "$"))
+}
+
+/// In SQLite, `CROSS JOIN table ON (key)` looks a key up for each row so far. PostgreSQL would choose an order
+/// by the average repo, and read all of a large one's history. `OFFSET 0` leaves it no choice.
+fn looked_up(code: &str) -> String {
+    let mut joins = code.split("CROSS JOIN ");
+    let first = joins.next().unwrap_or_default().to_owned();
+    joins.fold(first, |code, join| {
+        let (table, rest) = join.split_once(" ON (").expect("a cross join has its key in brackets");
+        let (key, rest) = rest.split_once(')').expect("the key ends");
+        format!("{code}CROSS JOIN LATERAL (SELECT * FROM {table} WHERE {key} OFFSET 0) {table}{rest}")
+    })
 }
 
 /// Column types, which are written in capitals, and SQLite's table options.
@@ -41,6 +53,10 @@ mod tests {
         assert_eq!(
             statement("SELECT 'why?', 'it''s?' WHERE a = ?12"),
             "SELECT 'why?', 'it''s?' WHERE a = $12"
+        );
+        assert_eq!(
+            statement("FROM a CROSS JOIN b ON (b.id = ?1) WHERE c"),
+            "FROM a CROSS JOIN LATERAL (SELECT * FROM b WHERE b.id = $1 OFFSET 0) b WHERE c"
         );
         let cases = [
             ("CREATE TABLE t (a INTEGER, b BLOB) STRICT;", "CREATE TABLE t (a BIGINT, b BYTEA) ;"),
