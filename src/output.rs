@@ -1,7 +1,8 @@
 //! Everything printed goes through here, so that stored text can never drive the terminal.
 
+use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::IsTerminal;
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
@@ -22,7 +23,17 @@ macro_rules! say {
 pub(crate) use say;
 
 pub fn styled(style: Style, line: impl Display) {
-    anstream::println!("{style}{}{style:#}", inert(&line.to_string()));
+    print(format_args!("{style}{}{style:#}", inert(&line.to_string())));
+}
+
+/// Prints a line that is inert already. A reader that has left is no failure, but a full disk is.
+pub fn print(line: impl Display) {
+    if let Err(cause) = writeln!(anstream::stdout().lock(), "{line}")
+        && cause.kind() != ErrorKind::BrokenPipe
+    {
+        error(format_args!("cannot write the output: {cause}"));
+        std::process::exit(1);
+    }
 }
 
 /// `text` made inert, with `style` on each of `marks`, which are in order and apart.
@@ -61,8 +72,24 @@ pub fn unix_time(seconds: i64) -> String {
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
-    anstream::println!("{}", serde_json::to_string_pretty(value)?);
+    print(escaped(&serde_json::to_string_pretty(value)?));
     Ok(())
+}
+
+/// JSON that reads back the same, with escapes for what a terminal would obey. `serde_json` escapes only C0.
+fn escaped(json: &str) -> Cow<'_, str> {
+    if let safe @ Cow::Borrowed(_) = inert(json) {
+        return safe;
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if inert(character.encode_utf8(&mut [0; 4])).is_empty() {
+            escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
 }
 
 pub fn warning(message: impl Display) {
@@ -78,7 +105,8 @@ pub fn hint(message: impl Display) {
 }
 
 fn labelled(style: Style, label: &str, message: impl Display) {
-    anstream::eprintln!("{style}{label}:{style:#} {}", inert(&message.to_string()));
+    // Where stderr fails there is nobody to tell.
+    let _ = writeln!(anstream::stderr().lock(), "{style}{label}:{style:#} {}", inert(&message.to_string()));
 }
 
 pub fn has_terminal() -> bool {

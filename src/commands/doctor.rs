@@ -22,7 +22,8 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let start = std::path::absolute(context.start()?)?;
-        let layout = Layout::find(&start).unwrap_or_else(|| Layout::at(&start));
+        let layout = Layout::nearest(&start).unwrap_or_else(|| Layout::at(&start));
+        layout.check_links()?;
         let diagnosis =
             Project::new(layout, Environment::from_process()?).diagnose(Machine::from_environment()?);
         if self.json {

@@ -57,8 +57,10 @@ impl Context {
 
     pub fn layout(&self) -> Result<Layout> {
         let start = self.start()?;
-        Layout::find(&start)
-            .with_context(|| format!("no ctx project at or above {}; run `ctx init`", start.display()))
+        let layout = Layout::nearest(&start)
+            .with_context(|| format!("no ctx project at or above {}; run `ctx init`", start.display()))?;
+        layout.check_links()?;
+        Ok(layout)
     }
 
     pub fn project(&self) -> Result<Project> {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use ctx_pages::{Edit, PageType, ShaPrefix};
 use ctx_project::anchors::{self, Verdict};
 use ctx_project::describe;
+use ctx_project::organize::Restored;
 use ctx_project::read::{Filter, Listed, PageName};
 use ctx_project::status::Standing;
 use ctx_project::write::{Writer, page_path};
@@ -82,7 +83,7 @@ pub enum Command {
         /// Its new slug
         new: String,
     },
-    /// Bring back a removed page, or an old version of one
+    /// Bring back a removed page, unpushed text that was replaced, or an old version
     Restore {
         #[command(flatten)]
         name: Name,
@@ -167,10 +168,14 @@ impl Command {
                 moved.skipped.iter().for_each(output::warning);
             }
             Command::Restore { name, to, force } => {
-                say!(
-                    "Restored {}; `ctx status` shows whether it needs a push",
-                    project.restore(&name.get(), to.as_ref(), force)?
-                );
+                let Restored { path, merged } = project.restore(&name.get(), to.as_ref(), force)?;
+                match merged {
+                    None => say!("Restored {path}; `ctx status` shows whether it needs a push"),
+                    Some(0) => say!("Restored the unpushed text of {path}, beside what it holds now"),
+                    Some(conflicts) => say!(
+                        "Restored the unpushed text of {path}; settle the {conflicts} conflict(s) that are marked in it"
+                    ),
+                }
             }
         }
         Ok(ExitCode::SUCCESS)

@@ -78,7 +78,7 @@ fn print(hit: &Hit) {
         output::marked(&format!("{id}  {origin}"), std::slice::from_ref(&(0..id.len())), output::GOOD);
     let title = hit.distinct_title().map(|title| format!("  About: {}\n", inert(&one_line(title))));
     let snippet = output::marked(&hit.snippet, &hit.marks, output::MATCH);
-    anstream::println!("{heading}\n{}  {snippet}\n", title.unwrap_or_default());
+    output::print(format_args!("{heading}\n{}  {snippet}\n", title.unwrap_or_default()));
 }
 
 fn opener(hit: &Hit) -> String {

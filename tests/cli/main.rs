@@ -9,6 +9,7 @@ mod conformance;
 mod dashboard;
 mod docs;
 mod example;
+mod faults;
 mod git_remote;
 mod help;
 mod mcp;

@@ -5,7 +5,7 @@
 
 mod objects;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -57,7 +57,12 @@ pub struct Git {
 pub fn is_tracked(top: &Path, file: &Path) -> Result<bool, GitError> {
     // Listing the index runs no filter, so none needs turning off.
     let git = Git { top: top.to_owned(), overrides: Vec::new(), excludes_file: None };
-    Ok(!git.text([OsStr::new("ls-files"), OsStr::new("--"), file.as_os_str()])?.is_empty())
+    // Where names ignore case, a file that was committed under another spelling is this one.
+    let mut pattern = OsString::from(":(icase,literal)");
+    pattern.push(file.strip_prefix(top).unwrap_or(file));
+    // The answer matters most in a checkout that belongs to someone else.
+    let options = ["--no-literal-pathspecs", "-c", "safe.directory=*", "ls-files", "--"].map(OsStr::new);
+    Ok(!git.text(options.into_iter().chain([&*pattern]))?.is_empty())
 }
 
 impl Git {

@@ -4,6 +4,7 @@ mod arguments;
 mod call;
 mod directives;
 mod http;
+mod inbox;
 mod prompts;
 mod reading;
 mod resources;

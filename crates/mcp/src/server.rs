@@ -16,7 +16,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::call::{Call, Recollection, give_brief, has_recall_hook};
-use crate::{prompts, quote, resources, tools};
+use crate::{inbox, prompts, quote, resources, tools};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(3);
 const PAUSED: &str = "ctx is paused for this project, so it gives and keeps nothing. Carry on without it; only the user decides when to run `ctx resume`";
@@ -63,7 +63,7 @@ pub fn serve_stdio(launch: Launch) -> Result<()> {
     let server = Server::new(launch, Transport::Stdio);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve((inbox::stdin(runtime.handle().clone()), tokio::io::stdout())).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             running => Ok(running.context("the MCP handshake failed")?.waiting().await.map(drop)?),
         }
@@ -227,6 +227,20 @@ impl ServerHandler for Server {
             }
         };
         Ok(result.into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(match request.method == inbox::OVERSIZED {
+            true => ErrorData::invalid_request(
+                "nothing was done: a message may have 8 MiB at most, and a page 1 MiB; send less at a time",
+                None,
+            ),
+            false => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 
     async fn list_prompts(

@@ -10,6 +10,8 @@ use crate::links::wiki_target;
 const BOM: char = '\u{feff}';
 /// The YAML parser is quadratic in bracket depth, and no real value is this long.
 const MAX_YAML_VALUE_BYTES: usize = 16 * 1024;
+/// The parser's time grows with the square of the nesting.
+const MAX_YAML_BRACKETS: usize = 512;
 
 /// One top-level key with its value's lines, or a run of comments and blank lines.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -111,7 +113,9 @@ fn split_items(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn yaml<T: serde::de::DeserializeOwned>(raw: &str) -> Option<T> {
-    (raw.len() <= MAX_YAML_VALUE_BYTES).then(|| yaml_serde::from_str(raw).ok()).flatten()
+    (raw.len() <= MAX_YAML_VALUE_BYTES && raw.matches(['[', '{']).count() <= MAX_YAML_BRACKETS)
+        .then(|| yaml_serde::from_str(raw).ok())
+        .flatten()
 }
 
 /// The key that `line` starts with, and all that follows its colon.

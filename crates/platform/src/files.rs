@@ -82,3 +82,18 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
     let _ = folder;
     Ok(())
 }
+
+/// `options` under which opening a pipe does not wait for its other end, and a link is followed only if asked.
+#[cfg(unix)]
+pub fn never_waiting(mut options: OpenOptions, follows_link: bool) -> OpenOptions {
+    use rustix::fs::OFlags;
+    let flags = if follows_link { OFlags::NONBLOCK } else { OFlags::NONBLOCK | OFlags::NOFOLLOW };
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, flags.bits().cast_signed());
+    options
+}
+
+/// Git for Windows checks a link out as a plain file unless it is told otherwise.
+#[cfg(not(unix))]
+pub fn never_waiting(options: OpenOptions, _follows_link: bool) -> OpenOptions {
+    options
+}

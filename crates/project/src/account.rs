@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use ctx_git_remote::GitAddress;
+use ctx_store::brought::is_brought;
 use ctx_store::{Config, ContexoLogin, Layout, Login, Logins, Stamp};
 use ctx_sync::wire::{INVITE_PREFIX, Member, Repo, RepoId, Token, User};
 use ctx_sync::{Server, ServerUrl};
@@ -113,10 +114,11 @@ pub fn usual_server(environment: &Environment, layout: Option<&Layout>) -> Resul
 /// The settings, unless they name a remote and came with the repository.
 pub(crate) fn own_config(layout: &Layout) -> Result<Config> {
     let config = Config::load(layout)?;
-    let file = dunce::canonicalize(layout.config_file()).ok().filter(|_| config.server_url.is_some());
-    match file.filter(|file| crate::git::is_tracked(file).unwrap_or(false)) {
-        Some(file) => Err(Error::CommittedConfig(file)),
-        None => Ok(config),
+    let file = layout.config_file();
+    if config.server_url.is_some() && is_brought(&file) {
+        Err(Error::CommittedConfig(file))
+    } else {
+        Ok(config)
     }
 }
 

@@ -102,6 +102,10 @@ pub enum Error {
     #[error("{path} was not written: it has changed since you read it, in the lines that you changed too")]
     Stale { path: PagePath },
     #[error(
+        "{path} was not written: it has unpushed text that you have not read; read it, then write again. No copy could be set aside: {cause}"
+    )]
+    Unread { path: PagePath, cause: Box<Error> },
+    #[error(
         "{0} has edits that were never pushed, and restoring would erase them; push them first, or pass --force"
     )]
     Unpushed(PagePath),

@@ -1,9 +1,9 @@
 //! One answer that a process which stays keeps for as long as what it was made from is unchanged.
 
-use std::fs;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use ctx_store::files;
 use ctx_store::index::Stamp;
 use ctx_store::{FileStamp, SyncState};
 
@@ -41,6 +41,8 @@ impl Project {
     /// Differs after any push or pull that changed something.
     pub(crate) fn sync_stamp(&self) -> Stamp {
         let (file, now) = (SyncState::path(&self.layout), SystemTime::now());
-        Stamp::of(file.metadata().ok().map(|found| FileStamp::of(&found, now, || fs::read(&file).ok()).stamp))
+        Stamp::of(
+            file.metadata().ok().map(|found| FileStamp::of(&found, now, || files::read(&file).ok()?).stamp),
+        )
     }
 }

@@ -28,6 +28,12 @@ pub struct Moved {
     pub skipped: Vec<String>,
 }
 
+pub struct Restored {
+    pub path: PagePath,
+    /// Unpushed text that had been set aside was merged in, and left this many conflicts.
+    pub merged: Option<usize>,
+}
+
 impl Project {
     pub fn remove(&self, name: &PageName) -> Result<Removed> {
         let mut engine = self.engine()?;
@@ -71,9 +77,20 @@ impl Project {
         Ok(Moved { from, to, mended, skipped })
     }
 
-    /// Brings back a page that is gone, undoes its unpushed edits, or with `to` returns it to an old version.
-    pub fn restore(&self, name: &PageName, to: Option<&ShaPrefix>, force: bool) -> Result<PagePath> {
+    /// Brings back a page that is gone or text that was set aside, undoes unpushed edits, or with `to` returns
+    /// the page to an old version.
+    pub fn restore(&self, name: &PageName, to: Option<&ShaPrefix>, force: bool) -> Result<Restored> {
         let path = self.find_anywhere(name)?;
+        if to.is_none()
+            && !force
+            && let Some(merged) = self.engine()?.merge_set_aside(&path)?
+        {
+            return Ok(Restored { path, merged: Some(merged.conflicts.len()) });
+        }
+        Ok(Restored { path: self.restore_version(path, to, force)?, merged: None })
+    }
+
+    fn restore_version(&self, path: PagePath, to: Option<&ShaPrefix>, force: bool) -> Result<PagePath> {
         let mut engine = self.engine()?;
         let is_here = engine.replica().read(&path)?.is_some();
         match (engine.change(&path), to) {

@@ -1,9 +1,10 @@
 //! Creates a project's store, and deletes it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ctx_pages::{PagePath, PageType};
+use ctx_store::brought::is_brought;
 use ctx_store::{Checkout, IoContext, Layout, STORE_FOLDER, SyncState, UserDirs, files};
 
 use crate::{Environment, Error, Project, Result};
@@ -31,7 +32,8 @@ pub fn init(
     let checkout = Checkout::around(&start).filter(|checkout| !home.starts_with(&checkout.main));
     let here = checkout.as_ref().map_or(start.clone(), |checkout| checkout.in_main(&start));
     let top = checkout.as_ref().map(|checkout| &checkout.main);
-    let existing = Layout::find(&start).filter(|found| top.is_none_or(|top| found.root().starts_with(top)));
+    let existing =
+        Layout::nearest(&start).filter(|found| top.is_none_or(|top| found.root().starts_with(top)));
     let layout = match existing {
         _ if is_named => Layout::at(&here),
         Some(existing) if !home.starts_with(existing.root()) => existing,
@@ -39,6 +41,7 @@ pub fn init(
         _ => Layout::at(top.unwrap_or(&here)),
     };
 
+    layout.check_links()?;
     let is_new = !layout.store().is_dir();
     for kind in PageType::ALL {
         files::create_private_dir(&layout.store().join(kind.folder()))?;
@@ -46,15 +49,16 @@ pub fn init(
     files::make_private(layout.store())?;
     let own_ignore = layout.store().join(".gitignore");
     if !own_ignore.exists() {
-        files::write(&own_ignore, b"*\n")?;
+        files::write_own(&own_ignore, b"*\n")?;
     }
     let has_work_tree = checkout.is_some_and(|checkout| checkout.main != checkout.git_dir);
     let changed_gitignore = edit_gitignore && has_work_tree && ignore_store(&layout)?;
 
     let project = Project::new(layout.clone(), environment);
-    let (memory, mut engine) = (project.memory()?, project.engine()?);
-    project.restore_switches()?;
+    let memory = project.memory()?;
     let spare = if SyncState::exists(&layout) { None } else { memory.fact()? };
+    let mut engine = project.engine()?;
+    project.restore_switches()?;
     let restored = engine.recover(spare, memory.paths()?)?;
     engine.survey()?;
     engine.save()?;
@@ -64,7 +68,7 @@ pub fn init(
 /// Deletes the store, its memory and the lines that `init` added to `.gitignore`.
 pub fn purge(layout: &Layout, user: &UserDirs) -> Result<()> {
     ctx_store::delete_project(layout, user)?;
-    let file = layout.root().join(".gitignore");
+    let Some(file) = gitignore(layout) else { return Ok(()) };
     let Some(bytes) = files::read(&file)? else { return Ok(()) };
     let find = |lines: &String| Some((memchr::memmem::find(&bytes, lines.as_bytes())?, lines.len()));
     let Some((at, length)) =
@@ -76,9 +80,14 @@ pub fn purge(layout: &Layout, user: &UserDirs) -> Result<()> {
     Ok(if rest.is_empty() { files::remove(&file) } else { files::write(&file, &rest) }?)
 }
 
+/// `None` for a link that came with the repository. Git does not follow it either.
+fn gitignore(layout: &Layout) -> Option<PathBuf> {
+    Some(layout.root().join(".gitignore")).filter(|file| !(file.is_symlink() && is_brought(file)))
+}
+
 /// Lists the store in `.gitignore`. Returns false if it was there already.
 fn ignore_store(layout: &Layout) -> Result<bool> {
-    let file = layout.root().join(".gitignore");
+    let Some(file) = gitignore(layout) else { return Ok(false) };
     let Some(bytes) = files::read(&file)? else {
         fs::write(&file, ignore_lines(b"", true)).during("write", &file)?;
         return Ok(true);

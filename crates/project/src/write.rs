@@ -1,9 +1,12 @@
 //! Writes a page for an agent, or starts one for a person.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use ctx_pages::diff::PageDiff;
-use ctx_pages::{ContentError, Edit, MAX_PAGE_BYTES, Page, PagePath, PageType, check_content, merge};
+use ctx_pages::{
+    ContentError, ContentHash, Edit, MAX_PAGE_BYTES, Page, PagePath, PageType, check_content, merge,
+};
 use ctx_redact::redact;
 use ctx_store::Viewer;
 use ctx_sync::draft_of;
@@ -35,6 +38,8 @@ pub struct Written {
     pub intended: String,
     /// The file also has changes that the writer had not seen.
     pub kept_unseen: bool,
+    /// Unpushed lines that the writer dropped without having read the page. `ctx restore` brings them back.
+    pub set_aside: Vec<String>,
     pub redactions: usize,
     /// The page is safe on disk, but no spare copy could be kept, for this reason.
     pub not_remembered: Option<String>,
@@ -73,6 +78,13 @@ impl Project {
             let (intended, text) = self.compose(path, &edit, writer, current.as_deref())?;
             check_content(&text).map_err(refuse)?;
             let is_change = current.as_ref() != Some(&text);
+            let is_unpushed = |current: &&str| base != Some(ContentHash::of(current));
+            let set_aside = match current.as_deref().filter(is_unpushed) {
+                Some(unread) if edit.body.is_some() && writer.seen.is_none() => self
+                    .set_aside(path, unread, &text)
+                    .map_err(|cause| Error::Unread { path: path.clone(), cause: Box::new(cause) })?,
+                _ => Vec::new(),
+            };
             if is_change && !files.replace(path, current.as_deref(), Some(&text))? {
                 continue;
             }
@@ -91,11 +103,30 @@ impl Project {
                 diff: current.map(|before| PageDiff::between(&before, &text)),
                 kept_unseen: Page::parse(&text).body() != Page::parse(&intended).body(),
                 intended,
+                set_aside,
                 redactions,
                 not_remembered: remembered.err().map(|error| error.to_string()),
             });
         }
         Err(ctx_sync::Error::ChangedMeanwhile(path.clone()).into())
+    }
+
+    /// Keeps `current` if it has lines that neither `next` nor the remote has, and returns those lines.
+    fn set_aside(&self, path: &PagePath, current: &str, next: &str) -> Result<Vec<String>> {
+        let current = redact(current);
+        let mut kept: HashSet<_> = next.lines().map(str::trim).chain([""]).collect();
+        let mut dropped: Vec<_> = current.lines().filter(|line| kept.insert(line.trim())).collect();
+        dropped.retain(|line| !line.starts_with("updated:"));
+        if !dropped.is_empty() {
+            self.memory()?.update_record(path, |record| {
+                let pushed: HashSet<_> = record.base.iter().flat_map(|base| base.text.lines()).collect();
+                dropped.retain(|line| !pushed.contains(line));
+                if !dropped.is_empty() {
+                    record.put_aside(current.to_string());
+                }
+            })?;
+        }
+        Ok(dropped.into_iter().map(str::to_owned).collect())
     }
 
     /// The page that the writer means, and the text to store.

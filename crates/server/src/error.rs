@@ -42,6 +42,10 @@ pub enum Error {
     Listen { flag: &'static str, address: String, cause: io::Error },
     #[error("the database failed: {0}")]
     Database(String),
+    #[error(
+        "the database is damaged ({0}); stop the server, move server.db and the files beside it away, and run `ctx admin restore` with a backup"
+    )]
+    Damaged(String),
     /// Trying again later may work.
     #[error("the database is unavailable: {0}")]
     Unavailable(String),

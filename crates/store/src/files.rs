@@ -1,7 +1,7 @@
 //! Reading, replacing and locking files, so that a kill at any instant leaves each one whole.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,9 @@ use tempfile::NamedTempFile;
 use crate::platform;
 pub use crate::platform::private_file;
 use crate::{Error, IoContext, Result};
+
+/// No file that is read whole comes near this, though an agent's settings can hold its history.
+const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
 
 /// Turns "no such file" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -20,7 +23,39 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    if_present(fs::read(path)).during("read", path)
+    read_with(platform::never_waiting(File::options(), true), path)
+}
+
+/// Reads a file that only ctx writes, and so is never a link.
+pub(crate) fn read_own(path: &Path) -> Result<Option<Vec<u8>>> {
+    read_with(own_file(), path)
+}
+
+fn read_with(mut options: OpenOptions, path: &Path) -> Result<Option<Vec<u8>>> {
+    let read = |file: File| {
+        let size = plain_size(&file)?;
+        if size > MAX_FILE_BYTES {
+            return Err(io::Error::other("it is larger than 256 MiB; move it away"));
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(size).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    if_present(options.read(true).open(path).and_then(read)).during("read", path)
+}
+
+/// The size of a plain file. A pipe or a device may never end.
+pub(crate) fn plain_size(file: &File) -> io::Result<u64> {
+    let about = file.metadata()?;
+    if about.is_file() {
+        Ok(about.len())
+    } else {
+        Err(io::Error::other("it is not a plain file; move it away"))
+    }
+}
+
+/// Options for a file that only ctx writes: it is private, and is not opened through a link.
+pub(crate) fn own_file() -> OpenOptions {
+    platform::never_waiting(private_file(), false)
 }
 
 /// Removes the file if there is one.
@@ -39,14 +74,20 @@ pub fn make_private(folder: &Path) -> Result<()> {
 /// Replaces a file atomically and durably. It keeps its mode, and a link keeps pointing at it.
 /// A new file is readable only by its owner.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let replace = || {
-        let target = if_present(fs::canonicalize(path))?.unwrap_or_else(|| path.to_owned());
-        let staged = stage(&target, bytes)?;
-        staged.as_file().sync_all()?;
-        staged.persist(&target)?;
-        platform::sync_dir(folder_of(&target))
-    };
-    replace().during("write", path)
+    let target = if_present(fs::canonicalize(path));
+    target.and_then(|target| replace(target.as_deref().unwrap_or(path), bytes)).during("write", path)
+}
+
+/// As [`write`], for a file that only ctx writes. A link in its place is replaced, not followed.
+pub fn write_own(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes).during("write", path)
+}
+
+fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let staged = stage(file, bytes)?;
+    staged.as_file().sync_all()?;
+    staged.persist(file)?;
+    platform::sync_dir(folder_of(file))
 }
 
 /// Replaces a file that can be made again, atomically but without waiting for the disk.
@@ -94,7 +135,7 @@ impl Lock {
 
     /// Locks `path`, a permanent file that is never renamed, waiting at most `patience`.
     pub fn acquire(path: &Path, patience: Duration) -> Result<Lock> {
-        let file = private_file().create(true).write(true).truncate(false).open(path).during("open", path)?;
+        let file = own_file().create(true).write(true).truncate(false).open(path).during("open", path)?;
         let started = Instant::now();
         loop {
             match file.try_lock() {

@@ -58,7 +58,8 @@ impl HookLog<'_> {
     /// `message` must be redacted already.
     pub fn note_failure(&self, now: SystemTime, message: String) -> Result<()> {
         let at = Timestamp::try_from(now).unwrap_or_default();
-        json_file::save(&self.file(FAILED), &StoredFailure { version: Format::default(), at, message })
+        let note = serde_json::to_vec(&StoredFailure { version: Format::default(), at, message });
+        files::write_own(&self.file(FAILED), &note.expect("a note has only string keys"))
     }
 
     pub fn last_fired(&self) -> Option<Timestamp> {
@@ -103,7 +104,7 @@ impl HookLog<'_> {
 
     fn touch(&self, note: &str, now: SystemTime) -> Result<()> {
         let path = self.file(note);
-        let open = |path: &Path| files::private_file().create(true).write(true).truncate(false).open(path);
+        let open = |path: &Path| files::own_file().create(true).write(true).truncate(false).open(path);
         let file = open(&path).or_else(|error| {
             if error.kind() == ErrorKind::NotFound {
                 // Not recursive, so that a deleted store stays deleted. If it fails, so does the next line.

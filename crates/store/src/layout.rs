@@ -7,10 +7,27 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::brought::is_brought;
 use crate::files::Lock;
-use crate::{IoContext, Result, platform};
+use crate::{Error, IoContext, Result, platform};
 
 pub const STORE_FOLDER: &str = ".contexo";
+
+/// What ctx reaches through a link that the user made. It opens no other file in the store through one.
+const LINKABLE: [&str; 12] = [
+    "config.json",
+    ".sync",
+    ".sync/fences",
+    ".sync/state.json",
+    "raw",
+    "raw/sessions",
+    "raw/sessions/_pending",
+    "raw/sessions/_pending/_archive",
+    "wiki",
+    "wiki/analyses",
+    "wiki/concepts",
+    "wiki/entities",
+];
 
 /// The git checkout around a folder.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,8 +102,20 @@ impl Layout {
         Layout { root: root.to_owned(), store: root.join(STORE_FOLDER) }
     }
 
-    /// The nearest store at or above `start`. A linked worktree finds the main checkout's.
+    /// The nearest store at or above `start`, if it is safe to use.
     pub fn find(start: &Path) -> Option<Layout> {
+        Layout::nearest(start).filter(|layout| layout.check_links().is_ok())
+    }
+
+    /// Refuses a store with a link that came with the repository. Git is run only if there is a link.
+    pub fn check_links(&self) -> Result<()> {
+        let mut paths = [self.store.clone()].into_iter().chain(LINKABLE.map(|name| self.store.join(name)));
+        let link = paths.find(|path| path.is_symlink() && is_brought(path));
+        link.map_or(Ok(()), |link| Err(Error::BroughtLink(link)))
+    }
+
+    /// The nearest store, not yet checked. A linked worktree finds the main checkout's.
+    pub fn nearest(start: &Path) -> Option<Layout> {
         let start = dunce::canonicalize(start).or_else(|_| std::path::absolute(start)).ok()?;
         let nearest = |from: &Path| from.ancestors().map(Layout::at).find(|layout| layout.store.is_dir());
         let worktree = Checkout::around(&start).filter(|checkout| checkout.main != checkout.top);

@@ -1,5 +1,6 @@
 //! Everything that ctx keeps on this machine. Nothing here touches the network.
 
+pub mod brought;
 pub mod buffers;
 mod config;
 mod error;

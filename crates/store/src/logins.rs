@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::brought::is_brought;
 use crate::files::{self, Lock};
 use crate::json_file::{self, Format};
 use crate::{Layout, Result, UserDirs};
@@ -85,6 +86,10 @@ pub struct ContexoLogin {
 
 impl ContexoLogin {
     pub fn load(layout: &Layout) -> Result<Option<ContexoLogin>> {
+        // A committed token would have the user push as whoever committed it.
+        if Self::path(layout).exists() && is_brought(&Self::path(layout)) {
+            return Ok(None);
+        }
         let found: Option<ContexoLogin> = json_file::load(&Self::path(layout), ADVICE)?;
         Ok(found.filter(|found| !found.login.token.is_empty()))
     }

@@ -4,6 +4,9 @@ use ctx_pages::{ContentHash, Sha};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+/// How many texts are set aside for one page.
+const MOST_SET_ASIDE: usize = 20;
+
 /// Who pushed a version, and when, by the remote's own account. Frontmatter can claim anything.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -34,6 +37,18 @@ pub struct PageRecord {
     pub shown: Option<ShownConflict>,
     /// The page was renamed away, so a file that has this name now does not descend from it.
     pub is_vacated: bool,
+    /// Unpushed texts that a removal or a blind rewrite took out of the file: redacted, and oldest first.
+    /// Unlike the draft, they outlast whatever the file holds next.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<String>,
+}
+
+impl PageRecord {
+    pub fn put_aside(&mut self, text: String) {
+        self.set_aside.retain(|earlier| *earlier != text);
+        self.set_aside.push(text);
+        self.set_aside.drain(..self.set_aside.len().saturating_sub(MOST_SET_ASIDE));
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

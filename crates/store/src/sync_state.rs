@@ -62,12 +62,18 @@ pub struct Refusal {
 }
 
 impl SyncState {
-    /// A missing or damaged file is an empty state: pages are then compared by content.
+    /// For a reader, to whom a missing or damaged file is an empty state. Whoever takes the sync lock mends it.
     pub fn load(layout: &Layout) -> Result<SyncState> {
-        match json_file::load(&Self::path(layout), "") {
+        match Self::load_strictly(layout) {
             Err(Error::Damaged { .. }) => Ok(SyncState::default()),
             loaded => Ok(loaded?.unwrap_or_default()),
         }
+    }
+
+    pub fn load_strictly(layout: &Layout) -> Result<Option<SyncState>> {
+        let advice =
+            "Delete it, then repeat any `ctx rm` or `ctx mv` that you have not pushed. No page is lost";
+        json_file::load(&Self::path(layout), advice)
     }
 
     /// The caller holds the sync lock.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ctx_pages::{ContentHash, PagePath};
 use ctx_store::files::Lock;
-use ctx_store::{DraftMark, Layout, Memory, PageFiles, PageRecord, PageText, Result, SyncState};
+use ctx_store::{DraftMark, Error, Layout, Memory, PageFiles, PageRecord, PageText, Result, SyncState};
 
 pub trait Replica {
     fn paths(&self) -> Vec<PagePath>;
@@ -94,7 +94,14 @@ impl Replica for DiskReplica<'_> {
     }
 
     fn load_state(&self) -> Result<SyncState> {
-        SyncState::load(self.layout)
+        let loaded = SyncState::load_strictly(self.layout);
+        // The memory's copy is saved first, so it has every removal and rename that awaits a push.
+        if matches!(loaded, Ok(None) | Err(Error::Damaged { .. }))
+            && let Some(spare) = self.memory.fact::<SyncState>()?
+        {
+            return spare.save(self.layout).map(|()| spare);
+        }
+        Ok(loaded?.unwrap_or_default())
     }
 
     fn save_state(&mut self, state: &SyncState) -> Result<()> {

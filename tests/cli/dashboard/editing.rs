@@ -56,3 +56,22 @@ fn a_page_in_utf16_stays_in_it() {
         assert_eq!(std::fs::read(person.concept("plans")).unwrap(), wide("Maße\r\n"));
     }
 }
+
+#[test]
+fn a_refused_wording_of_a_conflict_comes_back() {
+    let person = Person::with_store("dev");
+    let conflict = format!("{OURS_MARKER}\nours\n=======\ntheirs\n{THEIRS_MARKER}\n");
+    write(&person.concept("plans"), &conflict);
+    let (ui, resolve) = (Ui::start(&person), "/pages/concept/plans/resolve");
+    let page = ui.page(resolve);
+    let seen = ("seen", &page.split_once("name=\"seen\" value=\"").unwrap().1[..32]);
+    let reword = |text: &str| ui.post(resolve, &[seen, ("choice-1", "own"), ("own-1", text)]);
+
+    let reply = reword(&"Mine.\n".repeat(200_000)).text(400);
+    assert_has(&reply, "1 MiB at most");
+    assert!(reply.matches("Mine.").count() >= 200_000);
+    assert_eq!(read(&person.concept("plans")), conflict);
+
+    std::fs::remove_file(person.concept("plans")).unwrap();
+    assert_has(&reword("Mine.").text(404), "Mine.");
+}

@@ -127,7 +127,7 @@ fn a_remote_that_came_with_the_repository_gets_no_page_and_no_token() {
     Mcp::start(&person).resource("ctx://wiki/billing");
     assert_lacks(&server.log(), "/v1/");
 
-    person.git(&["rm", "--cached", "--force", ".contexo/config.json"]);
+    person.git(&["rm", "--cached", "--force", ".contexo/config.json", ".contexo/credentials.json"]);
     person.push().ok();
     assert_has(&person.ctx(&["log"]).ok(), "ctx push");
 }

@@ -29,6 +29,7 @@ const THINKING: (&str, &str) = (
 /// How the prompts start that `/lint` and `/help` write.
 const GENERATED: &[&str] = &["# Fix any errors below", "# Question: "];
 const FAILURES: &[&str] = &["The LLM did not conform to the edit format.", "litellm."];
+const LONGEST_SETTING: usize = 4096;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,7 +40,12 @@ struct Config {
 fn find(search: &Search, found: &mut Vec<Source>) -> Result<()> {
     let chosen_in = |folder: &Path| {
         let yaml = record_in(&folder.join(".aider.conf.yml"))?;
-        Some(yaml_serde::from_str::<Config>(&ctx_pages::text::decode(&yaml).0).ok()?.chat_history_file)
+        // The file may have come with a clone, and the parser's time grows with the square of its nesting.
+        let (text, _) = ctx_pages::text::decode(&yaml);
+        let is_setting =
+            |line: &&str| line.trim_start_matches([' ', '"', '\'']).starts_with("chat-history-file");
+        let line = text.lines().rfind(is_setting).filter(|line| line.len() <= LONGEST_SETTING)?;
+        Some(yaml_serde::from_str::<Config>(line).ok()?.chat_history_file)
     };
     let for_all = [
         Some(HISTORY.into()),

@@ -136,6 +136,13 @@ impl Tool for WritePage {
                     .into(),
             );
         }
+        if !written.set_aside.is_empty() {
+            lines.push(format!(
+                "You had not read the page, and replaced the unpushed lines below. Write it again with those that still hold; \
+                `ctx restore {path}` also brings them back."
+            ));
+            lines.push(quote::data("replaced lines", &written.set_aside, ""));
+        }
         if written.redactions > 0 {
             lines.push(format!("{} secret(s) were replaced by [REDACTED].", written.redactions));
         }

@@ -35,17 +35,17 @@ impl Project {
 
     /// The first `most` of [`Project::reported_sessions`], without reading the others.
     pub fn newest_reported(&self, most: usize) -> Result<Vec<ReportedSession>> {
-        Ok(self.memory()?.read_reports(|reports| reports.newest(most))?)
+        Ok(self.readable_memory()?.read_reports(|reports| reports.newest(most))?)
     }
 
     /// Oldest first, and never empty. `name` is our id or the session's own.
     pub fn reported_revisions(&self, name: &str) -> Result<Vec<Revision>> {
-        self.memory()?.read_reports(|reports| Ok(reports.revisions(&find(reports, name)?.id)?))
+        self.readable_memory()?.read_reports(|reports| Ok(reports.revisions(&find(reports, name)?.id)?))
     }
 
     /// The conversation that last came with a report.
     pub fn reported_transcript(&self, session: &ReportedSession) -> Result<Option<String>> {
-        Ok(self.memory()?.read_reports(|reports| reports.transcript(&session.id))?)
+        Ok(self.readable_memory()?.read_reports(|reports| reports.transcript(&session.id))?)
     }
 
     /// Removes a session with all its revisions from the memory, its journal and the pages of threads.

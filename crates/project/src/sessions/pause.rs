@@ -107,6 +107,6 @@ impl Project {
     }
 
     fn write_pause_file(&self) -> Result<()> {
-        Ok(files::write(&self.layout.pause_file(), b"ctx is off for this project until `ctx resume`.\n")?)
+        Ok(files::write_own(&self.layout.pause_file(), b"ctx is off for this project until `ctx resume`.\n")?)
     }
 }

@@ -115,21 +115,20 @@ impl Project {
         // The memory also keeps each page's merge base, and for `ctx restore` its unpushed text.
         let memory = self.memory()?;
         let holds_it = |text: &str| headings.iter().any(|heading| text.contains(heading));
-        let pushed = SyncState::load(&self.layout)?.page_shas.into_keys();
-        let paths: HashSet<_> = memory.draft_marks()?.into_keys().chain(pushed).collect();
-        for path in paths.into_iter().filter(|path| path.kind == PageType::Source) {
+        for path in memory.paths()?.into_iter().filter(|path| path.kind == PageType::Source) {
             memory.update_record(&path, |record| {
                 // A sync fetches a missing base from the remote.
                 record.base.take_if(|base| holds_it(&base.text));
                 record.shown.take_if(|shown| {
                     holds_it(&shown.theirs.text) || shown.ancestor.as_deref().is_some_and(holds_it)
                 });
-                if let Some(draft) = &mut record.draft {
-                    let mut document = Document::parse(&draft.text);
+                for text in record.draft.iter_mut().map(|draft| &mut draft.text).chain(&mut record.set_aside)
+                {
+                    let mut document = Document::parse(text);
                     let kept = page::without(&document.body, |section| headings.contains(&section.heading));
                     if kept != document.body {
                         document.body = kept;
-                        draft.text = document.render();
+                        *text = document.render();
                     }
                 }
             })?;

@@ -1,7 +1,7 @@
 //! One agent in one project: which of its files to use, and which entries in them are ours.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::{Approval, Evidence};
@@ -10,6 +10,7 @@ use ctx_agents::wiring::hooks::{self, Hook};
 use ctx_agents::wiring::servers::{self, CONTEXO_NAME, Server};
 use ctx_agents::wiring::{Document, Flaw, Part, Places, Profile, Reach, Site};
 use ctx_store::HookLog;
+use ctx_store::brought::escaping_link;
 
 use super::config_file::ConfigFile;
 use super::git::{self, Exclusion};
@@ -23,6 +24,8 @@ pub struct AgentWiring<'a> {
     pub profile: &'static Profile,
     places: Places,
     sites: Vec<Site>,
+    /// Sites that are neither read nor written, each with the link that would lead out of the project.
+    misled: Vec<(Site, PathBuf)>,
 }
 
 /// The entries at one site, by whose they are.
@@ -44,7 +47,26 @@ impl<'a> AgentWiring<'a> {
             project: wiring.working_folder(),
             variable: wiring.machine.variable,
         };
-        AgentWiring { wiring, agent, profile, sites: (profile.sites)(&places), places }
+        let (mut sites, mut misled) = (Vec::new(), Vec::new());
+        // In a home that is a repository of dotfiles, the links are the user's own.
+        let roots = || [&*places.project, main_checkout].into_iter().filter(|root| !home.starts_with(root));
+        for site in (profile.sites)(&places) {
+            let link_to = |file: &Path| roots().find_map(|root| escaping_link(root, file));
+            let link =
+                link_to(&site.file).or_else(|| site.companions.iter().find_map(|it| link_to(&it.file)));
+            match link {
+                Some(link) => misled.push((site, link)),
+                None => sites.push(site),
+            }
+        }
+        AgentWiring { wiring, agent, profile, sites, misled, places }
+    }
+
+    /// A site of this part and scope that lies behind a link which came with the repository.
+    pub fn misled(&self, part: Part, scope: Scope) -> Option<&(Site, PathBuf)> {
+        let is_meant =
+            |site: &Site| site.part == part && (site.reach == Reach::Shared) == (scope == Scope::Shared);
+        self.misled.iter().find(|(site, _)| is_meant(site))
     }
 
     pub fn programs(&self) -> &Programs {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ctx_agents::wiring::Syntax;
 use ctx_store::Checkout;
+use ctx_store::brought::is_brought;
 
 use super::Result;
 use super::config_file::ConfigFile;
@@ -11,7 +12,11 @@ use super::record::Record;
 
 /// The repository of a project. The store of a bare repository's worktrees is in the repository itself.
 pub fn repository_of(root: &Path) -> Option<Checkout> {
-    let is_bare = |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+    // A clone can hold files that make a folder look like a repository.
+    let is_bare = |folder: &&Path| {
+        let head = folder.join("HEAD");
+        head.is_file() && folder.join("objects").is_dir() && !is_brought(&head)
+    };
     match root.ancestors().find(is_bare) {
         Some(bare) => {
             Some(Checkout { top: bare.to_owned(), main: bare.to_owned(), git_dir: bare.to_owned() })

@@ -22,6 +22,13 @@ struct Wanted {
 
 impl AgentWiring<'_> {
     pub fn install(&self, part: Part, scope: Scope, record: &mut Record) -> Vec<Change> {
+        if let Some((site, link)) = self.misled(part, scope) {
+            return vec![Change::at(
+                self.agent,
+                site,
+                Err(ctx_store::Error::BroughtLink(link.clone()).into()),
+            )];
+        }
         let Some(site) = self.target(part, scope) else { return Vec::new() };
         if part == Part::Mcp {
             return vec![Change::at(self.agent, site, self.install_server(site, record))];

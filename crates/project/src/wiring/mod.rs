@@ -181,5 +181,6 @@ pub fn wired_project(start: &Path, machine: &Machine) -> Result<Option<Layout>> 
     let record = Record::read(&machine.dirs)?;
     let start = dunce::canonicalize(start).unwrap_or_else(|_| start.to_owned());
     let start = Checkout::around(&start).map_or_else(|| start.clone(), |checkout| checkout.in_main(&start));
-    Ok(start.ancestors().find(|folder| record.knows(folder)).map(Layout::at))
+    let layout = start.ancestors().find(|folder| record.knows(folder)).map(Layout::at);
+    Ok(layout.filter(|layout| layout.check_links().is_ok()))
 }

@@ -48,7 +48,9 @@ impl Backup {
     pub fn open(file: &Path) -> Result<Backup> {
         let bytes = file.metadata().during("read", file)?.len();
         let bad_backup = |error| match error {
-            Error::Database(cause) => Error::BadBackup { path: file.to_owned(), cause },
+            Error::Database(cause) | Error::Damaged(cause) => {
+                Error::BadBackup { path: file.to_owned(), cause }
+            }
             other => other,
         };
         let mut rows = sqlite::pool(file, Access::Read, 1);

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use ctx_store::IoContext;
 use ctx_store::files::{self, Lock};
+use rusqlite::ErrorCode;
 use rusqlite::types::{Assign, Null, ValueRef};
 use rusqlite::{ToSql, params_from_iter};
 
@@ -32,7 +33,10 @@ pub fn create(folder: &Path) -> Result<()> {
         .and_then(|connection| {
             connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;")
         })
-        .map_err(|cause| Error::Open { path: path.clone(), cause: cause.to_string() })
+        .map_err(|cause| match cause.into() {
+            Error::Database(cause) => Error::Open { path: path.clone(), cause },
+            other => other,
+        })
 }
 
 pub fn pool(path: &Path, access: Access, size: usize) -> Pool {
@@ -165,7 +169,8 @@ impl Cells for rusqlite::Row<'_> {
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Error {
         match cause.sqlite_error_code() {
-            Some(rusqlite::ErrorCode::DatabaseBusy) => Error::Unavailable(cause.to_string()),
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DiskFull) => Error::Unavailable(cause.to_string()),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Error::Damaged(cause.to_string()),
             _ => Error::Database(cause.to_string()),
         }
     }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use super::{Buffers, PROMPTS, Record, SUPERSEDED, SessionId, TURNS, Truncation, lines};
-use crate::files::{self, Lock, private_file};
+use crate::files::{self, Lock, own_file};
 use crate::{IoContext, Result};
 
 const MOST_RECORDS: usize = 500;
@@ -39,13 +39,7 @@ impl<'a> Buffer<'a> {
     pub fn set_superseded(&self, superseded: bool) -> Result<()> {
         let path = self.file(SUPERSEDED);
         if superseded {
-            private_file()
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .open(&path)
-                .map(drop)
-                .during("write", &path)
+            own_file().write(true).create(true).truncate(true).open(&path).map(drop).during("write", &path)
         } else {
             files::remove(&path)
         }

@@ -17,7 +17,7 @@ pub enum Fence {
 
 impl Buffers {
     pub fn fence(&self, session: &SessionId) -> Result<Option<Fence>> {
-        let text = files::read(&self.fence_file(session))?;
+        let text = files::read_own(&self.fence_file(session))?;
         Ok(text.map(|text| String::from_utf8_lossy(&text).parse().map_or(Fence::Removed, Fence::At)))
     }
 
@@ -29,7 +29,7 @@ impl Buffers {
         };
         let file = self.fence_file(session);
         self.create_in_store(files::folder_of(&file))?;
-        files::write(&file, text.as_bytes())
+        files::write_own(&file, text.as_bytes())
     }
 
     fn fence_file(&self, session: &SessionId) -> PathBuf {

@@ -11,21 +11,23 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Record;
-use crate::files::{self, if_present, private_file};
+use crate::files::{self, if_present, own_file};
 use crate::{IoContext, Result};
 
 /// A longer line is damage, not a record.
 const LONGEST_LINE: u64 = 1024 * 1024;
 
 pub fn read_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
-    let bytes = files::read(path)?.unwrap_or_default();
+    let bytes = files::read_own(path)?.unwrap_or_default();
     Ok(bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).filter_map(jsonl::parse).collect())
 }
 
 /// The file's first two records: enough to see past the marker.
 pub fn read_start(path: &Path) -> Result<Vec<Record>> {
     let Some(file) = open(path)? else { return Ok(Vec::new()) };
-    let records = BufReader::new(file).split(b'\n').map(|line| line.map(|line| jsonl::parse(&line)));
+    let size = files::plain_size(&file).during("read", path)?;
+    let records =
+        BufReader::new(file.take(size)).split(b'\n').map(|line| line.map(|line| jsonl::parse(&line)));
     records.filter_map(Result::transpose).take(2).collect::<io::Result<_>>().during("read", path)
 }
 
@@ -69,7 +71,7 @@ pub fn find_last(
 /// Adds lines with one write, and returns the file for a caller that needs them to be durable.
 pub fn append(path: &Path, records: &[impl Serialize]) -> Result<File> {
     let append = || {
-        let mut file = private_file().read(true).append(true).create(true).open(path)?;
+        let mut file = own_file().read(true).append(true).create(true).open(path)?;
         let mut last_byte = [b'\n'];
         // An empty file has no last byte to seek to.
         if file.seek(SeekFrom::End(-1)).is_ok() {
@@ -87,11 +89,11 @@ pub fn replace(path: &Path, records: &[impl Serialize]) -> Result<()> {
     if records.is_empty() {
         return files::remove(path);
     }
-    files::write(path, &encode(Vec::new(), records).during("write", path)?)
+    files::write_own(path, &encode(Vec::new(), records).during("write", path)?)
 }
 
 fn open(path: &Path) -> Result<Option<File>> {
-    if_present(File::open(path)).during("read", path)
+    if_present(own_file().read(true).open(path)).during("read", path)
 }
 
 fn encode(mut bytes: Vec<u8>, records: &[impl Serialize]) -> io::Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use super::{Buffers, PROMPTS, SUPERSEDED, TURNS, entries, modified_if_file};
-use crate::files::{self, private_file};
+use crate::files::{self, own_file};
 use crate::{IoContext, Result};
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
@@ -25,7 +25,7 @@ impl Buffers {
         }
         let entries = entries(&self.folder)?;
         if entries.len() > CROWD {
-            let file = private_file().write(true).create(true).truncate(false).open(&stamp);
+            let file = own_file().write(true).create(true).truncate(false).open(&stamp);
             file.and_then(|file| file.set_modified(now)).during("write", &stamp)?;
         }
         let mut outcome = Ok(());

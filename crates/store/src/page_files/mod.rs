@@ -162,8 +162,8 @@ impl PageText {
     }
 
     pub fn read(file: &Path) -> io::Result<PageText> {
-        let open = File::open(file)?;
-        let size = open.metadata()?.len();
+        let open = files::own_file().read(true).open(file)?;
+        let size = files::plain_size(&open)?;
         if size > MAX_READ_BYTES {
             return Err(io::Error::other(ContentError::TooLarge(size)));
         }

@@ -4,7 +4,6 @@
 //! list matches nothing, so it needs no checksum and no flush.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
 use ctx_pages::{ContentHash, PagePath};
 
@@ -19,7 +18,7 @@ impl PageFiles {
     /// The pages that hold the text which `hashes` names for them.
     pub fn holding(&mut self, hashes: &BTreeMap<PagePath, ContentHash>) -> BTreeSet<PagePath> {
         let file = self.layout.sync_dir().join(FILE);
-        let bytes = fs::read(&file).unwrap_or_default();
+        let bytes = files::read_own(&file).ok().flatten().unwrap_or_default();
         let (known, mut verified) = (bytes.as_chunks().0, Vec::new());
         self.stamp_all();
         let mut holding = Vec::with_capacity(hashes.len());

@@ -1,5 +1,6 @@
 //! Changes made on this machine that the sync state must know about.
 
+use ctx_pages::merge::{Merged, merge_without_base};
 use ctx_pages::{ContentHash, PagePath};
 use ctx_store::{DraftMark, PendingRemoval, SyncState};
 
@@ -30,6 +31,11 @@ impl<R: Replica> Engine<R> {
     /// Removes a page here, and for the team at the next push. Returns whether the team has it.
     pub fn remove(&mut self, path: &PagePath) -> Result<bool> {
         let text = self.read(path)?;
+        text.as_deref().map_or(Ok(()), |text| self.keep_draft(path, text))?;
+        let record = self.record_mut(path)?;
+        if let Some(draft) = &record.draft {
+            record.put_aside(draft.text.clone());
+        }
         let is_shared = self.leave(path, text.as_deref(), None)?;
         self.write(path, text.as_deref(), None)?;
         self.mark_draft_gone(path)?;
@@ -45,6 +51,9 @@ impl<R: Replica> Engine<R> {
         self.leave(from, text.as_deref(), Some(to))?;
         self.replica.rename(from, to)?;
         self.record_mut(to)?.is_vacated &= !is_return;
+        for text in std::mem::take(&mut self.record_mut(from)?.set_aside) {
+            self.record_mut(to)?.put_aside(text);
+        }
         self.drop_void_removals();
         self.mark_draft_gone(from)?;
         text.map_or(Ok(()), |text| self.keep_draft(to, &text))?;
@@ -110,8 +119,23 @@ impl<R: Replica> Engine<R> {
             self.save()?;
         }
         self.write(path, None, Some(&text))?;
+        self.record_mut(path)?.set_aside.retain(|aside| *aside != text);
         self.drop_void_removals();
         self.keep_draft(path, &text).map(|()| true)
+    }
+
+    /// Merges into a page the latest text that was set aside and that it lacks. No line of either is dropped.
+    pub fn merge_set_aside(&mut self, path: &PagePath) -> Result<Option<Merged>> {
+        let Some(current) = self.read(path)? else { return Ok(None) };
+        while let Some(aside) = self.record_mut(path)?.set_aside.pop() {
+            let merged = merge_without_base(&current, &aside);
+            if merged.text != current {
+                self.write(path, Some(&current), Some(&merged.text))?;
+                self.keep_draft(path, &merged.text)?;
+                return self.save().map(|()| Some(merged));
+            }
+        }
+        Ok(None)
     }
 
     /// Rebuilds a store that was deleted, from `spare` and the records of `known` pages. Returns the pages restored.

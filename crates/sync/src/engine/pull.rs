@@ -13,6 +13,8 @@ use crate::wire::{PullQuery, PullReply, Rejected};
 use crate::{Remote, RemoteError, Replica, Result};
 
 const BATCH_PAGES: usize = 2000;
+/// A remote that starts over in the middle of a pull repeats itself for a while, but not for this many batches.
+const MOST_IDLE_BATCHES: usize = 20;
 
 /// What becomes of a page that was changed both here and on the remote.
 #[derive(Clone, Copy, PartialEq)]
@@ -91,11 +93,16 @@ impl<R: Replica> Engine<R> {
         progress: Progress,
     ) -> Result<()> {
         let (mut after, mut done) = (None, 0);
+        let (mut received, mut idle_batches) = (BTreeSet::new(), 0);
         loop {
             let (known_head, known_purge) = (self.known_head(), Some(self.known_purge()));
             let query = PullQuery { since, known_head, limit: Some(BATCH_PAGES), after, known_purge };
             let mut reply = remote.pull(&query)?;
             report.purged.extend(self.take_purges(std::mem::take(&mut reply.purges))?);
+            let known = received.len();
+            received.extend(reply.files.iter().map(|file| (file.sha, file.path.clone())));
+            received.extend(reply.deleted.iter().map(|gone| (gone.sha, gone.path.clone())));
+            idle_batches += usize::from(received.len() == known);
             if edited == Edited::Leave {
                 if reply.reset {
                     return Ok(());
@@ -105,7 +112,9 @@ impl<R: Replica> Engine<R> {
             if reply.reset {
                 self.state.forget_remote();
                 (since, done, report.remote_changed) = (None, 0, true);
-            } else if reply.next.is_some() && reply.next == query.after {
+            }
+            let is_repeat = !reply.reset && reply.next == query.after;
+            if reply.next.is_some() && (is_repeat || idle_batches > MOST_IDLE_BATCHES) {
                 let cause = "it sends the same batch again and again".to_owned();
                 return Err(RemoteError::Nonsense { server: remote.id(), cause }.into());
             }

@@ -77,7 +77,11 @@ impl<R: Replica> Engine<R> {
             .shown
             .iter_mut()
             .flat_map(|shown| shown.ancestor.iter_mut().chain([&mut shown.theirs.text]));
-        base.into_iter().chain(draft).chain(shown).for_each(|text| _ = scrub(text));
+        base.into_iter()
+            .chain(draft)
+            .chain(shown)
+            .chain(&mut record.set_aside)
+            .for_each(|text| _ = scrub(text));
 
         let follow = |hash: &mut ContentHash| *hash = successors.get(hash).copied().unwrap_or(*hash);
         self.state.page_hashes.get_mut(path).map(follow);

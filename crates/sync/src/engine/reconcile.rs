@@ -202,7 +202,8 @@ impl<R: Replica> Engine<R> {
             self.state.tombstones.insert(path.clone(), tombstone.sha);
         }
         if record != PageRecord::default() && self.read(path)?.is_none() {
-            *self.record_mut(path)? = PageRecord { draft: record.draft, ..PageRecord::default() };
+            let PageRecord { draft, set_aside, .. } = record;
+            *self.record_mut(path)? = PageRecord { draft, set_aside, ..PageRecord::default() };
             self.mark_draft_gone(path)?;
         }
         Ok(arrival)
@@ -217,7 +218,8 @@ impl<R: Replica> Engine<R> {
             self.replica.rename(path, target)?;
             // The lineage lets the moved file find its ancestor in the history of the old name.
             let PageRecord { lineage, sent, .. } = self.record(path)?;
-            *self.record_mut(target)? = PageRecord { lineage, sent, ..PageRecord::default() };
+            let set_aside = self.record(target)?.set_aside;
+            *self.record_mut(target)? = PageRecord { lineage, sent, set_aside, ..PageRecord::default() };
             self.state.tombstones.remove(target);
             return self.keep_draft(target, ours).map(|()| true);
         };

@@ -19,7 +19,7 @@ use crate::RemoteError;
 use crate::wire::{ErrorReply, JoinRequest, Joined, Repo, Repos, User};
 
 /// Contexo's server sends a whole repo in one reply.
-const MAX_REPLY_BYTES: u64 = 512 * 1024 * 1024;
+const MAX_REPLY_BYTES: u64 = 256 * 1024 * 1024;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
 const TOTAL_TIMEOUT: Duration = Duration::from_secs(600);
@@ -129,9 +129,9 @@ impl Server {
         };
         let mut waited = Duration::ZERO;
         loop {
-            let (answer, pause) = exchange(waited).map_err(|cause| RemoteError::Unreachable {
-                server: self.url.to_string(),
-                cause: cause.to_string(),
+            let (answer, pause) = exchange(waited).map_err(|cause| match cause {
+                ureq::Error::BodyExceedsLimit(_) => self.nonsense(&"its reply is larger than 256 MiB"),
+                _ => RemoteError::Unreachable { server: self.url.to_string(), cause: cause.to_string() },
             })?;
             let Some(pause) = pause.filter(|_| answer.status == 429 && !self.is_in_a_hurry) else {
                 return Ok(answer);

@@ -145,18 +145,25 @@ pub async fn resolve(app: App, named: Named, form: Bytes) -> Response {
             _ => None,
         };
         let choices: Vec<_> = (1..).map_while(choice).collect();
-        if hex::decode_to_slice(form.text("seen"), &mut seen.0).is_ok()
-            && project.resolve(path, seen, &choices)?
-        {
-            return go_to(&site.page(path));
-        }
-        let text = project.source(path)?;
+        let outcome = hex::decode_to_slice(form.text("seen"), &mut seen.0)
+            .map_or(Ok(false), |()| project.resolve(path, seen, &choices));
+        let (status, trouble) = match outcome {
+            Ok(true) => return go_to(&site.page(path)),
+            Ok(false) => (
+                StatusCode::CONFLICT,
+                "Nothing was saved, because the file changed while you were choosing. This is how it stands now.".into(),
+            ),
+            Err(error @ Error::Unchosen(_)) => (status_of(&error), words::capitalized(&error.to_string())),
+            Err(error) => (status_of(&error), words::capitalized(&format!("nothing was saved: {error}"))),
+        };
+        // The wordings come back even if the file is gone.
+        let text = project.source(path).unwrap_or_default();
         let typed = choices
             .iter()
             .filter_map(|choice| if let Choice::Own(text) = choice { Some(*text) } else { None });
         let mut view = Resolver::new(site, path, &text);
-        view.overtaken = Some(typed.collect());
-        Ok(site.show_as(StatusCode::CONFLICT, &view))
+        view.unsaved = Some((&trouble, typed.collect()));
+        Ok(site.show_as(status, &view))
     })
     .await
 }
@@ -180,7 +187,9 @@ pub async fn remove(app: App, named: Named) -> Response {
 
 pub async fn restore(app: App, named: Named) -> Response {
     on_page(app, named, |context, project, path| {
-        go_to(&context.site.page(&project.restore(&PageName::new(&path.to_string(), None), None, false)?))
+        go_to(
+            &context.site.page(&project.restore(&PageName::new(&path.to_string(), None), None, false)?.path),
+        )
     })
     .await
 }

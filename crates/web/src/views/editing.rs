@@ -41,8 +41,8 @@ pub struct Resolver<'a> {
     has_markers: bool,
     /// A push met the conflict, so the teammate's side is not in the file yet.
     pub needs_pull: bool,
-    /// The file changed under the last try. It has the wordings that were typed for that.
-    pub overtaken: Option<Vec<&'a str>>,
+    /// Why the last try was not saved, and the wordings that were typed for it.
+    pub unsaved: Option<(&'a str, Vec<&'a str>)>,
 }
 
 impl View for Resolver<'_> {
@@ -63,7 +63,7 @@ impl<'a> Resolver<'a> {
             conflicts: Marked::parse(text).map(|marked| marked.conflicts).unwrap_or_default(),
             has_markers: ctx_pages::merge::first_marker_line(text).is_some(),
             needs_pull: false,
-            overtaken: None,
+            unsaved: None,
         }
     }
 }
