@@ -2,7 +2,8 @@
 //!
 //! `CTX_BENCH_SCALE=10` makes it 10,000 pages.
 
-mod support;
+#[path = "support/timing.rs"]
+mod timing;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -10,66 +11,46 @@ use std::process::Command;
 
 use ctx_anchors::{Anchors, Citation, Lines, Tree};
 use serde_json::{Value, json};
-use support::{CTX, Table, measure, run};
 use tempfile::TempDir;
+use timing::{Row, Sample, print_rows, run};
 
+const CTX: &str = env!("CARGO_BIN_EXE_ctx");
 const FILES: usize = 50_000;
 const COMMITS: usize = 50;
-const RUNS: usize = 40;
-const SLOW_RUNS: usize = 5;
 /// The third function of a file.
 const CITED: Lines = Lines { first: 17, last: 23 };
 
 fn main() {
     let scale = std::env::var("CTX_BENCH_SCALE").map_or(1, |scale| scale.parse().expect("a number"));
     let project = Project::with_pages(1_000 * scale);
-    let table = Table::start(&format!("{} anchored pages, {FILES} files", project.pages));
-    let check = |arguments: &[&str], is_cold: bool| {
-        measure(SLOW_RUNS, |_| {
-            project.ledgers().filter(|_| is_cold).for_each(|file| fs::remove_file(file).unwrap());
-            project.command(CTX, arguments)
-        })
+    let first_check = |project: &Project, expected| {
+        project.ledgers().for_each(|file| fs::remove_file(file).unwrap());
+        project.ctx(&["check"], expected)
     };
-    table.row("check, all current, no verdict kept", || check(&["check"], true));
+    println!("| Work | Time, peak memory | |\n|---|--:|---|");
+    print_rows(&project, [Row::new("First `check`, all current", move |it| first_check(it, "cite code"))]);
     project.age();
-    table.row("check, a tenth not current, no verdict kept", || check(&["check"], true));
-    table.row("check, a tenth not current", || check(&["check"], false));
-    table.row("check --base", || check(&["check", "--base", "HEAD"], false));
-    println!(
-        "| {} |",
-        project
-            .output(project.command(CTX, &["check"]))
-            .lines()
-            .rfind(|line| line.contains("cite code"))
-            .unwrap()
-    );
-
-    let (cited, other) = (project.cited(1), project.cited(1) + 1);
-    let why = || project.command(CTX, &["why", &format!("{}:20", path(cited))]);
-    assert!(project.output(why()).contains("Reason 1."));
-    table.row("why", || measure(RUNS, |_| why()));
-    table.row("why, just after an edit of those lines", || {
-        measure(RUNS, |run| {
-            write(
-                &project.root.join(path(cited)),
-                &source(cited).replace("attempts=2", &format!("attempts=9{run}")),
-            );
-            why()
-        })
-    });
-    write(&project.root.join(path(cited)), &source(cited));
-    run(&mut why());
-
-    assert!(project.output(project.hook("first", cited, "attempts=2")).contains("Reason 1."));
-    table.row("edit hook, a file that no page cites", || {
-        measure(RUNS, |_| project.hook("first", other, "attempts=2"))
-    });
-    table.row("edit hook, other lines of a cited file", || {
-        measure(RUNS, |_| project.hook("first", cited, "attempts=5"))
-    });
-    table.row("edit hook, with a warning", || {
-        measure(RUNS, |run| project.hook(&format!("session-{run}"), cited, "attempts=2"))
-    });
+    let why = |it: &Project| it.ctx(&["why", &format!("{}:20", path(it.cited(1)))], "Reason 1.");
+    let rows = [
+        Row::new("First `check`, a tenth not current", move |it| first_check(it, "unmerged")),
+        Row::new("`check` again", |it: &Project| it.ctx(&["check"], "unmerged")),
+        Row::new("`check --base`", |it: &Project| it.ctx(&["check", "--base", "HEAD"], "")),
+        Row::new("`why`", why),
+        Row::new("Edit hook, a file that no page cites", |it: &Project| {
+            it.hook(it.cited(1) + 1, "attempts=2", "")
+        }),
+        Row::new("Edit hook, other lines of a cited file", |it: &Project| {
+            it.hook(it.cited(1), "attempts=5", "")
+        }),
+        Row::new("Edit hook, with a warning", |it: &Project| it.hook(it.cited(1), "attempts=2", "Reason 1.")),
+        Row::new("`why`, just after an edit of those lines", move |it: &Project| {
+            let edited =
+                source(it.cited(1)).replace("attempts=2", &format!("attempts={}", fastrand::u32(..)));
+            write(&it.root.join(path(it.cited(1))), &edited);
+            why(it)
+        }),
+    ];
+    print_rows(&project, rows);
 }
 
 struct Project {
@@ -86,8 +67,8 @@ impl Project {
             "[user]\nname = bench\nemail = bench@example.com\n[gc]\nauto = 0\n[core]\nbigFileThreshold = 1\n";
         write(&project.home.path().join(".gitconfig"), settings);
         (0..FILES).for_each(|number| write(&project.root.join(path(number)), &source(number)));
-        run(&mut project.command("git", &["init", "--quiet"]));
-        run(&mut project.command(CTX, &["init", "--no-hooks", "--no-mcp"]));
+        run(&mut project.command("git", &["init", "--quiet"]), "");
+        run(&mut project.command(CTX, &["init", "--no-hooks", "--no-mcp"]), "");
         project.commit(".");
         write(&project.home.path().join(".gitconfig"), &settings.replace("bigFileThreshold = 1", ""));
 
@@ -133,15 +114,18 @@ impl Project {
                     70..90 => write(&file, &source(number).replace(&function(number, 2), "")),
                     _ => {}
                 }
-                run(&mut self.command("git", &["add", "--all", file.parent().unwrap().to_str().unwrap()]));
+                run(
+                    &mut self.command("git", &["add", "--all", file.parent().unwrap().to_str().unwrap()]),
+                    "",
+                );
             }
-            run(&mut self.command("git", &["commit", "--quiet", "--allow-empty", "--message=Work"]));
+            run(&mut self.command("git", &["commit", "--quiet", "--allow-empty", "--message=Work"]), "");
         }
     }
 
     fn commit(&self, path: &str) {
-        run(&mut self.command("git", &["add", "--all", path]));
-        run(&mut self.command("git", &["commit", "--quiet", "--message=Work"]));
+        run(&mut self.command("git", &["add", "--all", path]), "");
+        run(&mut self.command("git", &["commit", "--quiet", "--message=Work"]), "");
     }
 
     fn ledgers(&self) -> impl Iterator<Item = PathBuf> {
@@ -151,15 +135,20 @@ impl Project {
             .map(|file| file.into_path())
     }
 
-    fn hook(&self, session: &str, file: usize, old: &str) -> Command {
+    /// In a new session, since each is warned only once.
+    fn hook(&self, file: usize, old: &str, expected: &str) -> Sample {
+        let session = fastrand::u64(..).to_string();
         let input =
             json!({"file_path": self.root.join(path(file)), "old_string": old, "new_string": "attempts=0"});
         let payload: Value = json!({"hook_event_name": "PreToolUse", "session_id": session, "cwd": self.root, "tool_name": "Edit", "tool_input": input});
         let file = self.home.path().join("payload.json");
         write(&file, &payload.to_string());
         let mut hook = self.command(CTX, &["recall", "hook", "--agent", "claude"]);
-        hook.stdin(File::open(file).unwrap());
-        hook
+        run(hook.stdin(File::open(file).unwrap()), expected)
+    }
+
+    fn ctx(&self, arguments: &[&str], expected: &str) -> Sample {
+        run(&mut self.command(CTX, arguments), expected)
     }
 
     fn command(&self, program: &str, arguments: &[&str]) -> Command {
@@ -167,10 +156,6 @@ impl Project {
         command.env_clear().env("HOME", self.home.path()).env("PATH", std::env::var_os("PATH").unwrap());
         command.env("CONTEXO_REFRESH_DISABLE", "1").current_dir(&self.root).args(arguments);
         command
-    }
-
-    fn output(&self, mut command: Command) -> String {
-        String::from_utf8(command.output().unwrap().stdout).unwrap()
     }
 }
 

@@ -1,31 +1,33 @@
-//! Times push and pull through a git remote on this disk, each in turn with a `git fetch` that finds nothing.
-//!
-//! `cargo bench --bench git_remote [-- FILTER]`
+//! Times push and pull through a git remote on this disk, each in turn with git's own clone or fetch.
 
-#[expect(dead_code, reason = "each benchmark uses a part of it")]
-mod support;
+#[path = "support/timing.rs"]
+mod timing;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use ctx_git_remote::{Archive, Edit, NewCommit};
 use ctx_store::Stamp;
-use support::{CTX, Table, measure_beside, run};
+use timing::{Row, Sample, print_rows, run};
+
+const CTX: &str = env!("CARGO_BIN_EXE_ctx");
 
 struct Lab(tempfile::TempDir);
 
 impl Lab {
-    fn command(&self, program: &str, folder: &Path, arguments: &[&str]) -> Command {
+    fn run(&self, program: &str, folder: &str, arguments: &[&str], expected: &str) -> Sample {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", self.0.path()).env("PATH", env::var_os("PATH").unwrap());
-        command.current_dir(folder).args(arguments).stderr(Stdio::null());
-        command
+        run(command.current_dir(self.0.path().join(folder)).args(arguments), expected)
     }
 
-    /// A remote with one commit for each page.
-    fn remote(&self, name: &str, pages: usize) -> String {
-        let folder = self.0.path().join(name);
+    fn remote(&self) -> String {
+        format!("file://{}/remote.git", self.0.path().display())
+    }
+
+    /// With one commit for each page.
+    fn make_remote(&self, pages: usize) {
+        let folder = self.0.path().join("remote.git");
         let mut archive = Archive::create(&folder, &env::vars_os().collect()).unwrap();
         let by = &Stamp { author: "bench".into(), email: String::new(), time: jiff::Timestamp::now() };
         for number in 0..pages {
@@ -34,14 +36,12 @@ impl Lab {
             archive.add(&NewCommit { by, message: "Add a page", former_id: None, edits }).unwrap();
         }
         archive.finish().unwrap();
-        folder.display().to_string()
     }
 
-    fn project(&self, name: &str, remote: &str) -> PathBuf {
-        let folder = self.0.path().join(name);
-        fs::create_dir_all(folder.join(".contexo/wiki/concepts")).unwrap();
-        run(&mut self.command(CTX, &folder, &["remote", "set", remote]));
-        folder
+    fn first_pull(&self, project: &str) -> Sample {
+        fs::create_dir_all(self.0.path().join(project).join(".contexo/wiki/concepts")).unwrap();
+        self.run(CTX, project, &["remote", "set", &self.remote()], "");
+        self.run(CTX, project, &["pull"], "Pulled")
     }
 }
 
@@ -53,30 +53,34 @@ fn text() -> String {
 }
 
 fn main() {
-    let table = Table::start_beside("`git fetch`", "A git remote on the same disk");
+    println!("| Work | Time, peak memory | Times the reference |\n|---|--:|---|");
     for pages in [500, 5_000] {
         let lab = Lab(tempfile::tempdir().unwrap());
-        let remote = lab.remote("remote.git", pages);
-        run(&mut lab.command("git", lab.0.path(), &["clone", "--quiet", "--bare", &remote, "clone.git"]));
-        let fetch = || lab.command("git", lab.0.path(), &["--git-dir=clone.git", "fetch", "origin", "main"]);
-        let [writer, reader] = ["writer", "reader"].map(|name| lab.project(name, &remote));
-        let pull = |folder: &Path| lab.command(CTX, folder, &["pull"]);
-        let edit_and_push = |_| {
-            fs::write(writer.join(".contexo/wiki/concepts/0.md"), text()).unwrap();
-            lab.command(CTX, &writer, &["push", "--yes"])
+        lab.make_remote(pages);
+        lab.run("git", "", &["clone", "--bare", &lab.remote(), "clone.git"], "");
+        let fetch = |lab: &Lab| lab.run("git", "clone.git", &["fetch", "origin", "main"], "");
+        let clone =
+            |lab: &Lab| lab.run("git", "", &["clone", &lab.remote(), &fastrand::u64(..).to_string()], "");
+        let push = |lab: &Lab| {
+            fs::write(lab.0.path().join("writer/.contexo/wiki/concepts/0.md"), text()).unwrap();
+            lab.run(CTX, "writer", &["push", "--yes"], "Pushed 1")
         };
-        [&writer, &reader].iter().for_each(|folder| _ = run(&mut pull(folder)));
-        let row = |case: &str, runs, prepare: &mut dyn FnMut(usize) -> Command| {
-            table.row(&format!("{case}, {pages} pages and commits"), || {
-                measure_beside(fetch(), runs, prepare)
-            });
+        let pull = move |lab: &Lab| {
+            push(lab);
+            lab.run(CTX, "reader", &["pull"], "Pulled 1")
         };
-        row("Push one edit", 9, &mut { edit_and_push });
-        row("Pull one edit", 9, &mut |number| {
-            run(&mut edit_and_push(number));
-            pull(&reader)
-        });
-        row("History", 9, &mut |_| lab.command(CTX, &reader, &["history", "0"]));
-        row("First pull", 1, &mut |number| pull(&lab.project(&format!("new-{number}"), &remote)));
+        let history = |lab: &Lab| lab.run(CTX, "reader", &["history", "0"], "bench");
+        for name in ["writer", "reader"] {
+            lab.first_pull(name);
+        }
+        let name = |work| format!("{work}, {pages} pages and commits");
+        let rows = [
+            Row::new(name("First pull"), |lab: &Lab| lab.first_pull(&fastrand::u64(..).to_string()))
+                .beside("`git clone`", clone),
+            Row::new(name("History"), history).beside("`git fetch`", fetch),
+            Row::new(name("Push one edit"), push).beside("`git fetch`", fetch),
+            Row::new(name("Pull one edit"), pull).beside("`git fetch`", fetch),
+        ];
+        print_rows(&lab, rows);
     }
 }

@@ -4,6 +4,7 @@ mod clients;
 mod rows;
 mod scene;
 mod text;
+#[path = "../support/timing.rs"]
 mod timing;
 mod transcripts;
 
@@ -11,7 +12,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 use scene::Scene;
-use timing::{Row, Timing};
+use timing::Timing;
+
+type Row = timing::Row<Scene>;
 
 #[derive(Parser, Clone)]
 pub struct Options {

@@ -1,8 +1,9 @@
 //! The commands that have no row elsewhere.
 
 use super::plain;
+use crate::Row;
 use crate::scene::{Scene, fed};
-use crate::timing::{Row, Sample, run};
+use crate::timing::{Sample, run};
 
 pub fn rows() -> Vec<Row> {
     vec![

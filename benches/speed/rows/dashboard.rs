@@ -3,9 +3,10 @@
 use ctx_pages::merge::{OURS_MARKER, THEIRS_MARKER};
 
 use super::search::few_words;
+use crate::Row;
 use crate::clients::Browser;
 use crate::scene::{PAGES, Scene, write};
-use crate::timing::{Row, Sample};
+use crate::timing::Sample;
 
 /// Each view's name, its address, and words that it must show.
 type View = (&'static str, &'static str, &'static str);

@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{deja_vu, idle, plain};
-use crate::Options;
 use crate::scene::{CITED, PAGES, Scene, fed, source_file};
-use crate::timing::{Row, Sample, run};
+use crate::timing::{Sample, run};
+use crate::{Options, Row};
 
 /// No made-up word is in it.
 const UNRELATED: &str = "Rename the button on the login screen and make its label bold on small phones";

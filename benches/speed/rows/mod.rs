@@ -8,9 +8,9 @@ mod setup;
 mod sync;
 mod tools;
 
-use crate::Options;
 use crate::scene::Scene;
-use crate::timing::{Row, Sample, run};
+use crate::timing::{Sample, run};
+use crate::{Options, Row};
 
 pub fn all(options: &Options) -> Vec<Row> {
     let groups = [

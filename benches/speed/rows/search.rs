@@ -3,10 +3,10 @@
 use std::fs;
 
 use super::deja_vu;
-use crate::Options;
 use crate::scene::{CTX, PAGES, Scene, write};
 use crate::text::word;
-use crate::timing::{Row, Sample, run};
+use crate::timing::{Sample, run};
+use crate::{Options, Row};
 
 pub fn rows(options: &Options) -> Vec<Row> {
     let has_deja_vu = options.deja_vu.is_some();

@@ -3,8 +3,9 @@
 use std::fs;
 
 use super::plain;
+use crate::Row;
 use crate::scene::{CTX, Scene, fed};
-use crate::timing::{Row, Sample, run};
+use crate::timing::{Sample, run};
 
 pub fn rows() -> Vec<Row> {
     vec![

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::plain;
+use crate::Row;
 use crate::scene::{CTX, PAGES, Scene, write};
-use crate::timing::{Row, Sample, run};
+use crate::timing::{Sample, run};
 
 pub fn rows() -> Vec<Row> {
     vec![

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::search::few_words;
 use super::{idle, sync};
-use crate::Options;
 use crate::clients::Mcp;
 use crate::scene::{PAGES, Scene, source_file};
-use crate::timing::{Row, Sample};
+use crate::timing::Sample;
+use crate::{Options, Row};
 
 pub fn rows(options: &Options) -> Vec<Row> {
     let page = || json!({"slug": "page-0"});

@@ -20,7 +20,10 @@ pub(super) struct Listed {
     pub stamp: Option<FileStamp>,
 }
 
-#[allow(clippy::large_enum_variant, reason = "an entry is large only on Windows, and nearly every page has one")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "an entry is large only on Windows, and nearly every page has one"
+)]
 enum Place {
     /// The page's usual file. The entry holds its folder open, which makes a look at it twice as quick.
     Usual(DirEntry),

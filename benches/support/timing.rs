@@ -1,14 +1,14 @@
 //! Times work in turn with its references. Machines differ and other load comes and goes, but both suffer alike,
 //! so a ratio holds where the times do not.
 
+#![allow(dead_code, reason = "each benchmark uses a part of it")]
+
 use std::io::{BufRead, BufReader, Seek};
 use std::iter::Sum;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use wait4::Wait4;
-
-use crate::scene::Scene;
 
 /// A row runs until it has had this long, within these counts. One more run comes first, and is not counted.
 const BUDGET: Duration = Duration::from_millis(400);
@@ -31,12 +31,12 @@ impl Sum for Sample {
 }
 
 /// Does the work once, and gives the part that counts.
-type Work = Box<dyn Fn(&Scene) -> Sample>;
+type Work<Scene> = Box<dyn Fn(&Scene) -> Sample>;
 
-pub struct Row {
+pub struct Row<Scene> {
     pub name: String,
-    work: Work,
-    references: Vec<(&'static str, Work)>,
+    work: Work<Scene>,
+    references: Vec<(&'static str, Work<Scene>)>,
     most_runs: usize,
 }
 
@@ -45,17 +45,17 @@ pub struct Timing {
     references: Vec<(&'static str, Sample)>,
 }
 
-impl Row {
-    pub fn new(name: impl Into<String>, work: impl Fn(&Scene) -> Sample + 'static) -> Row {
+impl<Scene> Row<Scene> {
+    pub fn new(name: impl Into<String>, work: impl Fn(&Scene) -> Sample + 'static) -> Self {
         Row { name: name.into(), work: Box::new(work), references: Vec::new(), most_runs: *RUNS.end() }
     }
 
-    pub fn beside(mut self, name: &'static str, work: impl Fn(&Scene) -> Sample + 'static) -> Row {
+    pub fn beside(mut self, name: &'static str, work: impl Fn(&Scene) -> Sample + 'static) -> Self {
         self.references.push((name, Box::new(work)));
         self
     }
 
-    pub fn at_most(self, most_runs: usize) -> Row {
+    pub fn at_most(self, most_runs: usize) -> Self {
         Row { most_runs, ..self }
     }
 
@@ -65,7 +65,7 @@ impl Row {
         is_there: bool,
         name: &'static str,
         work: impl Fn(&Scene) -> Sample + 'static,
-    ) -> Row {
+    ) -> Self {
         if is_there { self.beside(name, work) } else { self }
     }
 
@@ -86,6 +86,14 @@ impl Row {
         };
         let references = references.iter().zip(1..).map(|((name, _), at)| (*name, median(at))).collect();
         Timing { ours: median(0), references }
+    }
+}
+
+/// Measures the rows in order, and prints a line of a Markdown table for each.
+pub fn print_rows<Scene>(scene: &Scene, rows: impl IntoIterator<Item = Row<Scene>>) {
+    for row in rows {
+        let timing = row.measure(scene, true);
+        println!("| {} | {} | {} |", row.name, timing.cell(), timing.references());
     }
 }
 
