@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use crate::frontmatter::Document;
@@ -108,7 +109,7 @@ impl<'a> Link<'a> {
         let (target, fragment) = link.split_at(link.find('#').unwrap_or(link.len()));
         let (prefix, name) = target.split_at(target.rfind('/').map_or(0, |slash| slash + 1));
         let (name, extension) = name.split_at(markdown_stem(name).unwrap_or(name).len());
-        let slug = Slug::from_title(&name.replace("%20", " ")).ok()?;
+        let slug = Slug::from_title(&percent_decode_str(name).decode_utf8_lossy()).ok()?;
         let link = Link { prefix, slug, extension, fragment };
         PageType::ALL.into_iter().any(|kind| link.admits(kind)).then_some(link)
     }
@@ -191,6 +192,7 @@ mod tests {
             ("[a][r]\n\n[r]: ../concepts/old.md\n", "[a][r]\n\n[r]: ../concepts/new.md\n"),
             ("---\nrelated: [old, older]\n---\n", "---\nrelated:\n  - new\n  - older\n---\n"),
             ("[[old/old|old]] | [[old\\|old]] [[Old.MD]]", "[[old/new|old]] | [[new\\|old]] [[new.MD]]"),
+            ("[a](../concepts/EU/%6Fld.md)", "[a](../concepts/EU/new.md)"),
             ("---\nrelated:\n  - \"[[old|it]]\"\n---\n", "---\nrelated:\n  - \"[[new|it]]\"\n---\n"),
             ("---\nSuperseded-By: \"[[old]]\"\n---\n", "---\nSuperseded-By: \"[[new]]\"\n---\n"),
             ("---\nsuperseded_by: old\n---\n", "---\nsuperseded_by: new\n---\n"),

@@ -132,7 +132,7 @@ fn obsidians_links_lead_to_their_pages_and_follow_a_rename() {
             ![[plan.png]] [[offer.pdf]]\n\n| a |\n|---|\n| [[{wiki}\\|rules]] |\n"
         )
     };
-    write(&person.concept("hub"), hub("Cafe\u{301} rules", "Café%20rules"));
+    write(&person.concept("hub"), hub("Cafe\u{301} rules", "Caf%C3%A9%20rules"));
     assert_eq!(person.ctx(&["check", "--json"]).json()["broken_links"], json!([]));
     person.ctx(&["mv", "café rules", "menu"]).ok();
     assert_eq!(read(&person.concept("hub")), hub("menu", "menu"));
