@@ -127,6 +127,7 @@ impl Detach {
                 "That includes what was paused or removed: a new `ctx init` reads all that the agents still have."
             );
         } else if store.is_dir() {
+            ctx_project::unlist_store(wiring.layout())?;
             say!("Kept the pages in {} and the project's memory.", store.display());
         }
         changes::print_steps_after_uninstall(&wiring, &changes);

@@ -14,6 +14,7 @@ pub mod editing;
 mod error;
 pub mod export;
 mod git;
+mod gitignore;
 pub mod history;
 pub mod ingest;
 pub mod library;
@@ -40,6 +41,7 @@ pub mod workplace;
 pub mod write;
 
 pub use error::{Error, Result};
+pub use gitignore::unlist_store;
 pub use project::{Environment, Project};
 pub use setup::{Initialized, init, purge};
 pub use warm::Warm;

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use crate::support::savings::SAVINGS;
 use crate::support::team::BILLING;
 use crate::support::{
     CTX, Mcp, Person, Team, assert_has, assert_lacks, is_anywhere_in, made_up_secret, read, run, write,
@@ -33,6 +34,28 @@ fn init_makes_a_private_store_that_git_ignores_and_is_safe_to_repeat() {
     person.ctx(&["detach", "--yes", "--purge"]).ok();
     assert_eq!(read(&person.project.join(".gitignore")), "target\r\nlast");
     assert!(!person.store("").exists() && !is_anywhere_in(&person.home, "# billing"));
+}
+
+#[test]
+fn detach_gives_gitignore_back_unless_our_lines_were_committed() {
+    let saved = SAVINGS.map(|(_, save)| Some(save("# é\ntarget\n")));
+    let odd = [&b""[..], b"\n", b"target\r", b"a\r\nb\n", b"# caf\xe9\n"].map(|bytes| Some(bytes.to_vec()));
+    let person = Person::new("author");
+    let file = person.project.join(".gitignore");
+    for before in [None].into_iter().chain(saved).chain(odd) {
+        before.iter().for_each(|bytes| write(&file, bytes));
+        person.ctx(&["init"]).ok();
+        write(&person.concept("billing"), BILLING);
+        person.ctx(&["detach", "--yes"]).ok();
+        assert_eq!(fs::read(&file).ok(), before);
+        assert_eq!(read(&person.concept("billing")), BILLING);
+        assert_lacks(&person.git(&["status", "--porcelain"]), ".contexo");
+    }
+    person.ctx(&["init"]).ok();
+    person.git(&["add", ".gitignore"]);
+    person.git(&["commit", "--quiet", "--message=Ignore the store"]);
+    person.ctx(&["detach", "--yes"]).ok();
+    assert_eq!(person.git(&["status", "--porcelain"]), "");
 }
 
 #[test]
