@@ -10,6 +10,7 @@ mod dashboard;
 mod docs;
 mod example;
 mod faults;
+mod formats;
 mod git_remote;
 mod help;
 mod mcp;

@@ -9,7 +9,7 @@ pub mod files;
 mod hook_log;
 mod identity;
 pub mod index;
-mod json_file;
+pub mod json_file;
 mod layout;
 mod logins;
 mod mcp_token;

@@ -9,17 +9,18 @@ use std::time::Duration;
 
 use ctx_agents::wiring::{Site, Undo};
 use ctx_store::files::{self, Lock};
-use ctx_store::{Error, IoContext, Layout, Result, UserDirs};
+use ctx_store::json_file::{self, Format};
+use ctx_store::{Layout, Result, UserDirs};
 use serde::{Deserialize, Serialize};
 
 const FILE: &str = "wiring.json";
 const LOCK: &str = "wiring.lock";
-const VERSION: u32 = 1;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
+    version: Format,
     uses: Vec<Use>,
     pub undo: BTreeMap<PathBuf, Undo>,
     /// The files and folders that did not exist before ctx wrote them.
@@ -42,13 +43,6 @@ impl Use {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    version: u32,
-    #[serde(flatten)]
-    content: T,
-}
-
 impl Record {
     /// Held from reading the record until saving it, which also keeps two ctx processes from editing one config.
     pub fn lock(dirs: &UserDirs) -> Result<Lock> {
@@ -57,18 +51,8 @@ impl Record {
     }
 
     pub fn read(dirs: &UserDirs) -> Result<Record> {
-        let path = dirs.data.join(FILE);
-        let Some(bytes) = files::read(&path)? else { return Ok(Record::default()) };
-        let damaged = |error: serde_json::Error| Error::Damaged {
-            path: path.clone(),
-            cause: error.to_string(),
-            advice: "Delete it, then run `ctx init` in each project",
-        };
-        let Versioned { version, content: () } = serde_json::from_slice(&bytes).map_err(damaged)?;
-        if version > VERSION {
-            return Err(Error::TooNew { path, found: version });
-        }
-        serde_json::from_slice(&bytes).map_err(damaged)
+        let advice = "Delete it, then run `ctx init` in each project";
+        Ok(json_file::load(&dirs.data.join(FILE), advice)?.unwrap_or_default())
     }
 
     pub fn save(&mut self, dirs: &UserDirs) -> Result<()> {
@@ -78,9 +62,7 @@ impl Record {
         if *self == Record::default() {
             return files::remove(&path);
         }
-        let text = serde_json::to_string_pretty(&Versioned { version: VERSION, content: &*self });
-        let text = text.map_err(std::io::Error::from).during("write", &path)?;
-        files::write(&path, (text + "\n").as_bytes())
+        json_file::save(&path, self)
     }
 
     pub fn claim(&mut self, project: &Path, site: &Site, server: Option<String>) {

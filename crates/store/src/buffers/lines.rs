@@ -12,14 +12,33 @@ use serde::de::DeserializeOwned;
 
 use super::Record;
 use crate::files::{self, if_present, own_file};
-use crate::{IoContext, Result};
+use crate::{Error, IoContext, Result};
 
 /// A longer line is damage, not a record.
 const LONGEST_LINE: u64 = 1024 * 1024;
+const FORMAT: u32 = 1;
+
+/// Each line opens with its format, since two releases may add to one file. Contexo's have none, and are format 1 too.
+#[derive(Serialize)]
+struct Line<T> {
+    version: u32,
+    #[serde(flatten)]
+    record: T,
+}
 
 pub fn read_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = files::read_own(path)?.unwrap_or_default();
-    Ok(bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).filter_map(jsonl::parse).collect())
+    let lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+    // Whoever rewrites a file comes through here, and would drop what a later format added.
+    match lines.clone().filter_map(version_of).max() {
+        Some(found) if found > FORMAT => Err(Error::TooNew { path: path.to_owned(), found }),
+        _ => Ok(lines.filter_map(jsonl::parse).collect()),
+    }
+}
+
+fn version_of(line: &[u8]) -> Option<u32> {
+    let number = line.strip_prefix(br#"{"version":"#)?.split(|&byte| byte == b',').next()?;
+    str::from_utf8(number).ok()?.parse().ok()
 }
 
 /// The file's first two records: enough to see past the marker.
@@ -98,7 +117,7 @@ fn open(path: &Path) -> Result<Option<File>> {
 
 fn encode(mut bytes: Vec<u8>, records: &[impl Serialize]) -> io::Result<Vec<u8>> {
     for record in records {
-        serde_json::to_writer(&mut bytes, record)?;
+        serde_json::to_writer(&mut bytes, &Line { version: FORMAT, record })?;
         bytes.push(b'\n');
     }
     Ok(bytes)
