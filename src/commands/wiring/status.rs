@@ -25,11 +25,14 @@ pub fn verdict(state: State) -> (anstyle::Style, &'static str) {
 }
 
 pub fn print(wiring: &Wiring, part: Part, status: &Status) {
-    let Status { agent, installed, state, locations, last_fired, last_error } = status;
+    let Status { agent, installed, state, has_plugin, locations, last_fired, last_error } = status;
     let (style, verdict) = verdict(*state);
     let absent = if *installed { "" } else { " (not found on this machine)" };
     output::styled(style, format_args!("{agent}: {verdict}{absent}"));
 
+    if *has_plugin {
+        say!("  through the plugin ctx@ctx-memory");
+    }
     for location in locations.iter().filter(|location| !location.entries.is_empty()) {
         let reach = match location.reach {
             Reach::Repository => "for you, in this repository",

@@ -13,6 +13,7 @@ mod plugin;
 mod profile;
 pub mod servers;
 
+pub use agents::plugin_switch;
 pub use companion::Companion;
 pub use document::{Document, Flaw, Syntax, Undo};
 pub use profile::{HookLayout, HookStyle, Part, Places, Profile, Reach, Role, ServerStyle, Site, Slot};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ctx_agents::Agent;
 use ctx_agents::wiring::approval::Approval;
-use ctx_agents::wiring::{Part, Profile, Reach, Role, Site, Slot};
+use ctx_agents::wiring::{Part, Profile, Reach, Role, Site, Slot, plugin_switch};
 use ctx_store::HookFailure;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -19,6 +19,9 @@ pub struct Status {
     pub agent: Agent,
     pub installed: bool,
     pub state: State,
+    /// Claude Code runs ctx through its plugin, whatever else is wired.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_plugin: bool,
     /// The files that hold entries of ours, or that the agent cannot read.
     pub locations: Vec<Location>,
     /// When a hook of this agent last ran in this project.
@@ -84,11 +87,12 @@ impl AgentWiring<'_> {
     pub fn status(&self, part: Part, record: &Record) -> Status {
         let all = self.sites(part).map(|site| self.location(site, record));
         let locations: Vec<_> = all.filter(|at| !at.entries.is_empty() || at.problem.is_some()).collect();
-        let overall = best_state(&locations, None);
+        let has_plugin = self.has_plugin();
+        let overall = if has_plugin { State::Wired } else { best_state(&locations, None) };
         let state = match part {
             _ if self.sites(part).next().is_none() => State::Unsupported,
             Part::Hooks if overall != State::NotWired && self.log().is_off() => State::Detached,
-            Part::Hooks if overall != State::NotWired => {
+            Part::Hooks if overall != State::NotWired && !has_plugin => {
                 let each = self.profile.hooks.slots().map(|slot| best_state(&locations, Some(slot)));
                 let is_whole = self.sites(part).all(|site| matches!(self.missing_companion(site), Ok(None)));
                 each.max().filter(|_| is_whole).unwrap_or(State::Incomplete).min(State::Incomplete)
@@ -100,10 +104,22 @@ impl AgentWiring<'_> {
             agent: self.agent,
             installed: self.is_installed(record),
             state,
+            has_plugin,
             locations,
             last_fired: log.as_ref().and_then(|log| log.last_fired()),
             last_error: log.and_then(|log| log.last_failure()),
         }
+    }
+
+    /// The narrowest settings that name the plugin decide. It calls ctx by its bare name.
+    fn has_plugin(&self) -> bool {
+        let switch = |reach| {
+            let site = self.sites(Part::Hooks).find(|site| site.reach == reach)?;
+            ConfigFile::of(site).inspect(|settings| Ok(plugin_switch(settings))).ok()?
+        };
+        self.agent == Agent::Claude
+            && [Reach::Repository, Reach::Shared, Reach::User].into_iter().find_map(switch) == Some(true)
+            && self.wiring.machine.bare_name_runs().is_ctx()
     }
 
     fn location(&self, site: &Site, record: &Record) -> Location {

@@ -3,7 +3,7 @@
 use crate::wiring::approval::{Approval, Consent, Evidence};
 use crate::wiring::hooks::Hook;
 use crate::wiring::profile::portable;
-use crate::wiring::{HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site, Syntax};
+use crate::wiring::{Document, HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site, Syntax};
 
 pub static PROFILE: Profile = Profile {
     programs: &["claude"],
@@ -65,4 +65,9 @@ fn approval(evidence: &Evidence, _: &Hook) -> Approval {
         evidence.settings(&site.file, site.syntax)["disableAllHooks"].as_bool()
     });
     if switch == Some(true) { Approval::Disabled } else { Approval::Approved }
+}
+
+/// Whether these settings of Claude Code's switch ctx's plugin on or off, if they name it.
+pub fn plugin_switch(settings: &Document) -> Option<bool> {
+    settings.value().ok()??["enabledPlugins"]["ctx@ctx-memory"].as_bool()
 }

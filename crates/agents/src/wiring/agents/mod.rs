@@ -12,6 +12,8 @@ mod openclaw;
 mod opencode;
 mod pi;
 
+pub use claude::plugin_switch;
+
 use super::Profile;
 use crate::Agent;
 
