@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use ctx_agents::Agent;
+use ctx_agents::wiring::Profile;
 use ctx_project::ingest::Harness;
 use ctx_project::recall::Reader;
 use ctx_project::{Environment, Project};
@@ -89,6 +90,12 @@ impl Server {
         let room = INSTRUCTIONS_BYTES - INSTRUCTIONS.len();
         let project = Project::new(layout, self.launch.environment.clone());
         give_brief(&project, &folder, Reader::Starting(room), &self.viewer(client, None))
+    }
+
+    /// An agent in a terminal starts the server where it works. Any other client may yet name a project as a root.
+    fn may_have_project(&self, client: &str) -> bool {
+        Harness::of_client(client).agent().is_none_or(|agent| Profile::of(agent).desktop_app)
+            || projects_of(self.launch.folders.clone()).next().is_some()
     }
 
     /// `named` is the session that the request itself names.
@@ -191,8 +198,8 @@ impl ServerHandler for Server {
         let brief = self.opening_brief(&request.client_info.name);
         context.peer.set_peer_info(request.clone());
         let mut result = self.negotiate_initialize(&request)?;
-        result.instructions =
-            Some([INSTRUCTIONS, &brief.unwrap_or_default()].join("\n").trim_end().to_owned());
+        let instructions = [INSTRUCTIONS, &brief.unwrap_or_default()].join("\n").trim_end().to_owned();
+        result.instructions = Some(instructions).filter(|_| self.may_have_project(&request.client_info.name));
         Ok(result)
     }
 

@@ -3,7 +3,9 @@
 use crate::wiring::approval::{Approval, Consent, Evidence};
 use crate::wiring::hooks::Hook;
 use crate::wiring::profile::portable;
-use crate::wiring::{Document, HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site, Syntax};
+use crate::wiring::{
+    Document, HookLayout, HookStyle, Part, Places, Profile, Reach, ServerStyle, Site, Syntax,
+};
 
 pub static PROFILE: Profile = Profile {
     programs: &["claude"],
