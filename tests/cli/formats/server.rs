@@ -25,7 +25,7 @@ fn assert_goes_on(fixture: &Fixture, server: &Server) {
     assert!(!teammate.concept("old").exists() && !teammate.concept("diary").exists());
 
     write(&teammate.concept("leak"), PURGED);
-    assert_has(&teammate.push().ok(), "is now [PURGED]");
+    assert_has(&teammate.push().failed(), "has purged");
     assert!(!server.stores(PURGED));
 }
 
