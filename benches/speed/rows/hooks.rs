@@ -50,7 +50,9 @@ pub fn rows(options: &Options) -> Vec<Row> {
         }),
         Row::new("Hook: a prompt with a pointer", move |scene| {
             let page = fs::read_to_string(scene.project.join(PAGES).join("page-5.md")).unwrap();
-            prompt(scene, page.lines().rfind(|line| !line.is_empty()).unwrap(), "page-5")
+            // Rare words are long, and a pointer needs a few.
+            let sentence = page.lines().filter(|line| line.ends_with('.')).max_by_key(|line| line.len());
+            prompt(scene, sentence.unwrap(), "page-5")
         }),
     ]
 }
