@@ -15,7 +15,6 @@ mod logins;
 mod mcp_token;
 mod memory;
 mod page_files;
-mod platform;
 pub mod recall;
 mod record;
 mod sync_state;
@@ -23,6 +22,7 @@ mod user_dirs;
 mod watched_folders;
 
 pub use config::Config;
+use ctx_platform as platform;
 pub use error::{Error, IoContext, Result};
 pub use file_stamp::FileStamp;
 pub use hook_log::{HookFailure, HookLog};

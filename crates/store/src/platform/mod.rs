@@ -1,1 +1,0 @@
-pub use ctx_platform::*;
