@@ -26,6 +26,8 @@ walk_through() {
 }
 
 from_git() {
+  # Cargo takes a git checkout for unchanged, and would install whatever was built last.
+  (cd "$source" && cargo clean --quiet --workspace --profile $profile)
   cargo install --locked --profile $profile --root "$HOME/.local" --git "file://$source" ctx-memory
   walk_through ctx
 }

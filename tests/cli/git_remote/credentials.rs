@@ -9,7 +9,7 @@ use std::thread;
 use serde_json::json;
 
 use super::{Pair, program, script};
-use crate::support::{CTX, Mcp, Person, assert_has, assert_lacks, is_anywhere_in, read, run, write};
+use crate::support::{CTX, Mcp, Person, assert_has, assert_lacks, is_anywhere_in, read, write};
 
 /// A web server that wants a password, and reports the ones that it is sent.
 fn locked_server() -> (String, mpsc::Receiver<String>) {
@@ -98,6 +98,8 @@ fn an_agents_call_is_never_asked_for_a_password() {
 #[cfg(target_os = "linux")]
 #[test]
 fn only_a_command_typed_at_a_terminal_lets_ssh_ask_on_it() {
+    use crate::support::run;
+
     let (pair, person) = (Pair::new(), Person::with_store("owner"));
     person.fake_ssh("");
     person.ctx(&["remote", "set", &format!("pages.test:{}", pair.url)]).ok();

@@ -301,9 +301,9 @@ fn a_client_without_hooks_gets_it_from_the_server() {
 fn in_a_large_store_a_starting_client_gets_the_pages_that_have_not_changed() {
     let person = Person::with_store("dev");
     let file = |slug: &str| person.project.join(format!(".contexo/wiki/concepts/{slug}.md"));
-    (0..1000).for_each(|number| write(&file(&format!("filler-{number}")), &page("Nothing much")));
-    write(&file("launch-date"), &page("The launch is in May"));
-    write(&file("launch-cost"), &page("The launch is dear"));
+    (0..1000).for_each(|number| write(&file(&format!("filler-{number}")), page("Nothing much")));
+    write(&file("launch-date"), page("The launch is in May"));
+    write(&file("launch-cost"), page("The launch is dear"));
     Chat::new(&person, "s").turn("Plan the launch");
     refresh(&person);
     assert_has(&brief(&person), "launch-cost");
