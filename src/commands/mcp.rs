@@ -37,6 +37,11 @@ impl Mcp {
         if self.http {
             return serve_http(context, self.port);
         }
+        if output::has_terminal() {
+            output::hint(
+                "This waits for an agent on stdin, and `ctx init` has agents start it. Ctrl-C stops it.",
+            );
+        }
         let mut folders = vec![context.start()?];
         folders
             .extend(env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|_| context.root.is_none()));
