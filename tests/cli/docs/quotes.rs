@@ -1,12 +1,14 @@
-//! The messages and variables that the manual quotes are those of the source.
+//! The messages, variables and events that the manual quotes are those of the source.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use ctx_agents::Agent;
+use ctx_agents::wiring::Profile;
 use walkdir::WalkDir;
 
 use super::markdown::{Document, TOP};
-use crate::support::read;
+use crate::support::{assert_has, read};
 
 /// The text of every Rust file of the product, without its tests.
 pub fn source() -> String {
@@ -36,4 +38,19 @@ fn the_command_reference_has_every_variable() {
         names.into_iter().map(|rest| rest.take_while(is_of_name).collect()).collect()
     };
     assert_eq!(variables(&Document::at("docs/cli.md").text, '`'), variables(&source(), '"'));
+}
+
+#[test]
+fn the_agents_page_has_every_event_that_is_wired() {
+    let page = Document::at("docs/agents.md").text;
+    for agent in Agent::ALL {
+        let id = format!("`{}`", agent.id());
+        let rows: String =
+            page.lines().filter(|line| line.starts_with("| `") && line.contains(&id)).collect();
+        assert!(!rows.is_empty(), "{agent}");
+        // A plugin chooses its own events.
+        for slot in Profile::of(agent).hooks.slots().filter(|slot| slot.event != "plugin") {
+            assert_has(&rows, &format!("`{}`", slot.event));
+        }
+    }
 }
