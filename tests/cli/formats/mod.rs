@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use self::fixture::Fixture;
 
 const ADVICE: &str = "A stored format has changed. Raise its version, add a migration, and keep a fixture with \
-    `KEEP_FORMATS=N cargo test --test cli formats::`, where N follows the last folder in tests/formats";
+    `KEEP_FORMATS=N cargo test --test cli formats::the_latest`, where N follows the last folder in tests/formats";
 
 #[test]
 fn the_latest_fixture_has_each_format_as_it_is_written_now() {

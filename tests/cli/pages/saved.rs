@@ -39,12 +39,12 @@ pub fn lay_out(person: &Person) -> Vec<Saved> {
     for ignored in [".obsidian/snippets/notes.md", ".trash/clean.md", "wiki/concepts/.trash/old.md"] {
         write(&person.store(ignored), "Discarded.\n");
     }
-    let lay = |(((file, slug, keys), (_, save)), letter): (((&str, &str, &str), (_, Saving)), char)| {
+    let pages = cases.into_iter().zip(SAVINGS).zip('b'..).map(|(((file, slug, keys), (_, save)), letter)| {
         let (file, word) = (person.store(file), format!("qu{letter}{letter}kka"));
         write(&file, save(&format!("---\n{keys}\nowner: payments\n---\n{}", body(&word))));
         Saved { slug: slug.to_owned(), file, save, word }
-    };
-    cases.into_iter().zip(SAVINGS).zip('b'..).map(lay).collect()
+    });
+    pages.collect()
 }
 
 fn body(word: &str) -> String {

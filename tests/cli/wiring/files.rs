@@ -66,14 +66,16 @@ fn links_stay_links() {
 }
 
 #[test]
-fn a_file_in_utf16_is_pointed_out_since_its_agent_cannot_read_it() {
+fn a_file_in_utf16_is_pointed_out_unless_its_agent_reads_it() {
     let (person, (_, utf16)) = (equipped(), SAVINGS[4]);
     write(&person.home.join(".codex/config.toml"), utf16(CONFIG));
+    write(&person.project.join(LOCAL_SETTINGS), utf16(SETTINGS));
     assert_has(
         &install(&person, &[]),
         "config.toml until you mend it: line 1, column 1: the file must be saved as UTF-8",
     );
     assert_eq!(status(&person, "mcp", "codex")["state"], "broken");
+    assert_eq!(status(&person, "hooks", "claude")["state"], "wired");
 }
 
 #[test]

@@ -50,9 +50,13 @@ fn sites(places: &Places) -> Vec<Site> {
     };
     let local_settings = places.main_checkout.join(".claude").join("settings.local.json");
     vec![
-        Site::hooks(Reach::Repository, local_settings, Syntax::Json),
-        Site::hooks(Reach::User, places.folder.join("settings.json"), Syntax::Json),
-        Site::hooks(Reach::Shared, places.project.join(".claude").join("settings.json"), Syntax::Json),
+        Site::hooks(Reach::Repository, local_settings, Syntax::JsonOrUtf16Le),
+        Site::hooks(Reach::User, places.folder.join("settings.json"), Syntax::JsonOrUtf16Le),
+        Site::hooks(
+            Reach::Shared,
+            places.project.join(".claude").join("settings.json"),
+            Syntax::JsonOrUtf16Le,
+        ),
         in_state(Reach::Repository, &["projects", &portable(&places.main_checkout), "mcpServers"]),
         in_state(Reach::User, &["mcpServers"]),
         Site::servers(Reach::Shared, places.project.join(".mcp.json"), Syntax::Json, &["mcpServers"]),

@@ -15,6 +15,7 @@ use ctx_pages::text::{decode, encode_like, is_utf16, mark};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+const UTF16_BE: [u8; 2] = [0xfe, 0xff];
 const NOT_UTF8: &str = "the file must be saved as UTF-8";
 
 /// What the agent accepts in a file. Edits accept comments, a byte-order mark and UTF-16 in any.
@@ -22,6 +23,8 @@ const NOT_UTF8: &str = "the file must be saved as UTF-8";
 pub enum Syntax {
     Json,
     JsonWithoutBom,
+    /// Also as Windows PowerShell saves it.
+    JsonOrUtf16Le,
     JsonWithComments,
     Json5,
     Toml,
@@ -114,6 +117,7 @@ impl Document {
     /// What would make an agent ignore this file, although ctx can edit it.
     pub fn objection(&self) -> Option<Flaw> {
         match self.syntax {
+            Syntax::JsonOrUtf16Le if self.mark != UTF16_BE => json::check_plain(&self.text).err(),
             _ if is_utf16(&self.mark) => Some(Flaw::at("", 0, NOT_UTF8)),
             Syntax::JsonWithoutBom if !self.mark.is_empty() => {
                 Some(Flaw::at("", 0, "a byte-order mark is not allowed"))
