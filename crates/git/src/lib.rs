@@ -30,12 +30,23 @@ const SETTINGS: [&str; 8] = [
     "core.bigFileThreshold=1m",
 ];
 
-/// Git sets these for its hooks, where they may point at another checkout.
-const INHERITED: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+const INHERITED: [&str; 8] = [
+    // Git sets these for its hooks, where they may point at another checkout.
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    // Only `git config` obeys this, so it would hide the filters that must be turned off.
+    "GIT_CONFIG",
+    // Git refuses these beside `--literal-pathspecs`.
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
-    #[error("cannot run git ({0}); install it, or put it on PATH")]
+    #[error("cannot run git ({0}); install version 2.32 or later, or put it on PATH")]
     Start(#[from] io::Error),
     #[error("git failed: {0}")]
     Failed(String),

@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::time::UNIX_EPOCH;
 
 use super::*;
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{CTX, assert_has, assert_lacks};
 
 /// A snapshot and an export of each profile, as one text.
 fn everything(person: &Person) -> String {
@@ -94,6 +94,11 @@ fn nothing_that_the_repository_configures_is_run() {
     everything(&person);
     person.ctx(&["export", "--profile", "full"]).ok();
     assert_eq!(snapshot(&person)["gitState"]["modified"], json!(["a.py", "b.js"]));
+    let variables = [("GIT_CONFIG", "/dev/null"), ("GIT_ICASE_PATHSPECS", "1")];
+    let export =
+        run(person.command(CTX).args(["export", "--stdout", "--profile", "full"]).envs(variables), b"");
+    let export: serde_json::Value = serde_json::from_str(&export.ok()).unwrap();
+    assert_has(&export.to_string(), r#""modified":["a.py","b.js"]"#);
     person.git(&["config", "filter.a=b.clean", program.to_str().unwrap()]);
     assert_has(&snapshot(&person)["meta"]["connectors"].to_string(), "cannot be turned off");
     assert!(!trace.exists());
