@@ -20,6 +20,12 @@ pub fn get(document: &Document, path: &[Step]) -> Result<Option<Value>, Flaw> {
 
 /// Replaces the scalar at `path`, or adds a value last in its parent, with any parents that are missing.
 pub fn set(document: &mut Document, path: &[Step], value: Value) -> Result<(), Flaw> {
+    // YAML takes it for the end of a line, and the splices here do not.
+    if let Some((at, _)) =
+        document.text.match_indices('\r').find(|(at, _)| !document.text[at + 1..].starts_with('\n'))
+    {
+        return Err(Flaw::at(&document.text, at, "a line ends in CR alone; save the file with LF or CRLF"));
+    }
     let mut expected = meaning(&document.text)?;
     let Some(root) = tree::parse(&document.text)? else {
         let whole = wrap(path, value);
@@ -46,10 +52,11 @@ pub fn set(document: &mut Document, path: &[Step], value: Value) -> Result<(), F
         document.text.replace_range(node.span.clone(), &addition.to_string());
     } else {
         let made = &path[..=reached.len()];
-        document.undo.filled.retain(|filled| filled.path != reached && !filled.path.starts_with(made));
+        document.undo.filled.retain(|filled| !filled.path.starts_with(made));
         let step = indentation_step(&document.text, &root);
         if node.members.is_empty() {
             let text = fill(document, node, trail.last().copied(), &addition, step);
+            document.undo.filled.retain(|filled| filled.path != reached);
             document.undo.filled.push(Filled { path: reached.to_vec(), text });
         } else {
             append(document, node, &addition, step);

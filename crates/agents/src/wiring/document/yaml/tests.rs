@@ -55,6 +55,14 @@ fn an_addition_leaves_no_trace() {
 }
 
 #[test]
+fn an_empty_mapping_comes_back_after_several_additions() {
+    let (mut document, places) = (Document::of("h: {}\nz: 1\n"), [path(["h", "a"]), path(["h", "b"])]);
+    places.iter().for_each(|place| set(&mut document, place, json!(1)).unwrap());
+    places.iter().for_each(|place| remove(&mut document, place).unwrap());
+    assert_eq!(document.text().unwrap(), "h: {}\nz: 1\n");
+}
+
+#[test]
 fn removal_spares_what_came_later() {
     let cases = [
         ("h:\n  e:\n  - c: a long\n      line\n  - c: y\n", "h:\n  e:\n  - c: y\n"),
@@ -80,6 +88,7 @@ fn replaces_a_scalar_in_place() {
 fn refuses_what_it_cannot_edit_safely() {
     let cases = [
         ("é: 1\nh: [1\n", "line 3"),
+        ("a: 1\r\r\n", "line 1, column 5: a line ends in CR alone"),
         ("h: 3\n", "line 1, column 4: expected a mapping"),
         ("h:\n  e: {a: 1}\n", "line 2, column 6: expected a list"),
         ("a: &a {f: 1}\nh: *a\n", "line 2, column 4: expected a mapping"),
