@@ -147,12 +147,16 @@ class Pointer(unittest.TestCase):
 
 
 class EditWarning(unittest.TestCase):
-    def check(self, agent, calls, **options):
-        """`calls` gives the agent's own tools and their arguments, ending with an edit of the file."""
+    def with_a_cited_file(self):
         person = Person("author")
         person.ctx("init")
         page = {"slug": "totals", "type": "concept", "body": "Long.", "reasoning_summary": DECISION}
         claude(person, QUESTION, Call("ctx_write_page", {**page, "files": ["src/invoice.py:1-2"]}), "Noted.")
+        return person
+
+    def check(self, agent, calls, **options):
+        """`calls` gives the agent's own tools and their arguments, ending with an edit of the file."""
+        person = self.with_a_cited_file()
         file = person.project / "src/invoice.py"
         script = [Call(tool, arguments, is_built_in=True) for tool, arguments in calls(str(file))]
         turn = run(agent, person, PROMPT, *script, REPLY, **options)
@@ -193,10 +197,23 @@ class EditWarning(unittest.TestCase):
     def test_copilot(self):
         self.check(others.copilot, lambda file: [("edit", {"path": file, "old_str": OLD, "new_str": NEW})])
 
+    def check_next_prompt(self, agent, tool, arguments, **options):
+        person = self.with_a_cited_file()
+        # Hermes asks its model again after an edit.
+        replies = [REPLY] * (4 if agent is others.hermes else 1)
+        agent(person, PROMPT, Call(tool, {"path": "src/invoice.py", **arguments}, is_built_in=True), *replies)
+        self.assertIn(NEW, (person.project / "src/invoice.py").read_text())
+        request = as_text(agent(person, "And now?", REPLY, **options).requests[0])
+        self.assertEqual(request.count("A page explains the code"), 1)
+
+    @on_demand
+    def test_hermes(self):
+        edit = {"mode": "replace", "old_string": OLD, "new_string": NEW}
+        self.check_next_prompt(others.hermes, "patch", edit, flags=["--continue"])
+
     @on_demand
     def test_openclaw(self):
-        edits = [{"oldText": OLD, "newText": NEW}]
-        self.check(others.openclaw, lambda file: [("edit", {"path": file, "edits": edits})])
+        self.check_next_prompt(others.openclaw, "edit", {"edits": [{"oldText": OLD, "newText": NEW}]})
 
 
 class Reminder(unittest.TestCase):

@@ -5,6 +5,7 @@ With no prompt, `ctx continue` starts the agent.
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from .agents import Turn, as_text, continuing
@@ -105,7 +106,9 @@ def openclaw(person: Person, prompt: str | None, *replies: Reply, cwd: Path | No
         return take_turn(person, model, command, cwd, npm_config_offline="true")
 
 
-def hermes(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None) -> Turn:
+def hermes(
+    person: Person, prompt: str | None, *replies: Reply, cwd: Path | None = None, flags: Sequence[str] = ()
+) -> Turn:
     """Hermes records its approval of the hooks itself."""
     with Model(replies) as model:
         settings = {"provider": "custom", "default": MODEL, "base_url": f"{model.url}/v1", "api_key": "dummy"}
@@ -117,7 +120,8 @@ def hermes(person: Person, prompt: str | None, *replies: Reply, cwd: Path | None
             "security: {tirith_enabled: false, allow_lazy_installs: false}\n"
             + re.sub(r"(?m)^(model|security): .*\n", "", config.read_text())
         )
-        command = started(person, ["hermes", "chat", "-q"], ["--quiet", "--yolo", "--accept-hooks"], prompt)
+        options = ["--quiet", "--yolo", "--accept-hooks", *flags]
+        command = started(person, ["hermes", "chat", "-q"], options, prompt)
         return take_turn(person, model, command, cwd)
 
 

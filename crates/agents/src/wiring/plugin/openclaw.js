@@ -22,13 +22,11 @@ export default {
       const text = [briefs.get(sessionId), recall("UserPromptSubmit", turn, { prompt })].filter(Boolean).join("\n");
       if (text) return { appendSystemContext: text };
     }));
-    const ask = (event, { sessionId }, tool_name, tool_input) =>
-      isEditor(tool_name) && trusted.has(sessionId) && recall(event, trusted.get(sessionId), { tool_name, tool_input });
-    api.on("before_tool_call", guarded(({ toolName, params }, context) => void ask("PreToolUse", context, toolName, params)));
-    // A release that lacks this gives the warning with the next prompt.
-    api.registerAgentToolResultMiddleware?.(guarded(({ toolName, args, result }, context) => {
-      const text = ask("PostToolUse", context, toolName, args);
-      if (text) return { result: { ...result, content: [...result.content, { type: "text", text }] } };
-    }), { runtimes: ["openclaw"], matcher: EDITORS });
+    // This hook takes no text, so a warning waits for the next prompt. Adding to the tool's result would make
+    // OpenClaw cut and rewrite the results of all tools.
+    api.on("before_tool_call", guarded(({ toolName, params }, { sessionId }) => {
+      const turn = isEditor(toolName) && trusted.get(sessionId);
+      if (turn) recall("PreToolUse", turn, { tool_name: toolName, tool_input: params });
+    }));
   },
 };

@@ -26,5 +26,4 @@ const guarded = (handler) => async (...values) => {
 };
 
 const textOf = (parts) => parts.filter((part) => part.type === "text").map((part) => part.text).join("\n\n");
-const EDITORS = ["edit", "write", "apply_patch"];
-const isEditor = (tool) => EDITORS.includes(tool);
+const isEditor = (tool) => ["edit", "write", "apply_patch"].includes(tool);
