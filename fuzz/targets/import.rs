@@ -1,0 +1,3 @@
+#![no_main]
+
+ctx_fuzz::target!(import);
