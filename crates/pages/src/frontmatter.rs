@@ -196,12 +196,12 @@ impl Document {
         if !kept.is_empty()
             && let Some(at) = self.position(key)
         {
-            let text = self.restyler()(&kept.concat());
+            let text = self.restyled(&kept.concat(), indentation(&self.entries[at].text));
             self.entries.insert(at, Entry { key: None, text });
         }
     }
 
-    /// Puts an unindented entry in the place of the one with its key, or last.
+    /// Puts an entry in the place of the one with its key, or last.
     pub fn put(&mut self, entry: Entry) {
         self.put_all(vec![entry]);
     }
@@ -214,11 +214,14 @@ impl Document {
         self.unfold_flow_mapping();
         let keyed = self.entries.iter().enumerate().filter_map(|(at, entry)| Some((entry.key.clone()?, at)));
         let mut places: HashMap<String, usize> = keyed.collect();
-        let restyle = self.restyler();
+        // Keys may be indented unevenly, and one that is deeper than the key above it joins that key's value.
+        let last_key = self.entries.iter().rfind(|entry| entry.key.is_some());
+        let last_indent = last_key.map_or("", |entry| indentation(&entry.text)).to_owned();
         for Entry { key, text } in entries {
             let last = self.entries.len();
             let at = key.clone().map_or(last, |key| *places.entry(key).or_insert(last));
-            let entry = Entry { key, text: restyle(&text) };
+            let indent = self.entries.get(at).map_or(&*last_indent, |old| indentation(&old.text));
+            let entry = Entry { key, text: self.restyled(&text, indent) };
             match self.entries.get_mut(at) {
                 Some(old) => *old = entry,
                 None => self.entries.push(entry),
@@ -230,12 +233,13 @@ impl Document {
         self.entries.iter().rposition(|entry| entry.key.as_deref() == Some(key))
     }
 
-    /// Gives lines this document's indentation and line endings.
-    fn restyler(&self) -> impl Fn(&str) -> String + use<> {
-        let first = self.entries.iter().find(|entry| entry.key.is_some());
-        let indent = first.map_or("", |entry| &entry.text[..indent_of(&entry.text)]).to_owned();
-        let ending = self.line_ending();
-        move |lines| lines.lines().map(|line| format!("{indent}{line}{ending}")).collect()
+    /// The entry's lines with `indent` in place of its own, and with this document's line endings.
+    fn restyled(&self, lines: &str, indent: &str) -> String {
+        let (own, ending) = (indentation(lines), self.line_ending());
+        lines
+            .lines()
+            .map(|line| format!("{indent}{}{ending}", line.strip_prefix(own).unwrap_or(line)))
+            .collect()
     }
 
     /// Rewrites frontmatter that is one `{...}` mapping as a key on each line.
@@ -273,6 +277,10 @@ pub(crate) fn to_yaml(value: &str) -> String {
 
 fn is_flow_mapping(block: &str) -> bool {
     block.trim_start().starts_with('{')
+}
+
+pub(crate) fn indentation(lines: &str) -> &str {
+    &lines[..indent_of(lines)]
 }
 
 pub(crate) fn indent_of(line: &str) -> usize {
@@ -338,6 +346,19 @@ mod tests {
 
     fn tags(block: &str) -> Vec<String> {
         Document::parse(&format!("---\n{block}\n---\n")).get("tags").unwrap().list()
+    }
+
+    #[test]
+    fn a_key_stays_a_key_however_the_others_are_indented() {
+        for block in [" a: 1\nb: 2\n", "  a: 1\n  b: 2\n", "  a: 1\n  d: 0\n b: 2\n", "a: 1\nb: 2\n"] {
+            let mut document = Document::parse(&format!("---\n{block}---\n"));
+            document.set_scalar("a", "x");
+            document.set_scalar("c", "y");
+            document.put(Entry { key: Some("d".into()), text: "    d: z\n".into() });
+            let read = Document::parse(&document.render());
+            let values = ["a", "b", "c", "d"].map(|key| read.get(key).and_then(Entry::scalar));
+            assert_eq!(values, ["x", "2", "y", "z"].map(|value| Some(value.to_owned())), "{block:?}");
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::{Merged, body, hunks, lists, markers, prefer_ours, undisputed};
-use crate::frontmatter::{Document, Entry, indent_of, yaml};
+use crate::frontmatter::{Document, Entry, indentation, yaml};
 use crate::{Page, dates};
 
 /// What becomes of a key that truly conflicts.
@@ -39,7 +39,7 @@ pub(super) fn merge(documents: &[Document; 3], rivals: Rivals) -> Merged {
 }
 
 fn merge_entries(documents: &[Document; 3], rivals: Rivals) -> Merged {
-    let indent = documents[1..].iter().find_map(indentation).unwrap_or_default();
+    let indent = documents[1..].iter().find_map(first_indent).unwrap_or_default();
     let [(base_names, base), (our_names, ours), (their_names, theirs)] =
         documents.each_ref().map(|document| named_entries(document, indent));
     let base: HashMap<_, _> = base_names.iter().zip(&base).collect();
@@ -70,22 +70,20 @@ fn merge_entries(documents: &[Document; 3], rivals: Rivals) -> Merged {
     merged
 }
 
-fn indentation(document: &Document) -> Option<&str> {
+fn first_indent(document: &Document) -> Option<&str> {
     let first = document.entries.iter().find(|entry| entry.key.is_some())?;
-    Some(&first.text[..indent_of(&first.text)])
+    Some(indentation(&first.text))
 }
 
 /// Each key and each comment line, with keys indented by `indent` so that all versions can mix.
 fn named_entries(document: &Document, indent: &str) -> (Vec<Name>, Vec<Entry>) {
     let mut document = Document { body: String::new(), ..document.clone() };
     document.unfold_flow_mapping();
-    let own_indent = indentation(&document).unwrap_or_default();
-    let reindent =
-        |line: &str| line.strip_prefix(own_indent).map_or(line.to_owned(), |rest| [indent, rest].concat());
-
     let mut entries = Vec::new();
     for Entry { key, text } in &document.entries {
-        let lines = text.split_inclusive('\n');
+        let (lines, own) = (text.split_inclusive('\n'), indentation(text));
+        let reindent =
+            |line: &str| line.strip_prefix(own).map_or(line.to_owned(), |rest| [indent, rest].concat());
         match key {
             Some(_) => entries.push(Entry { key: key.clone(), text: lines.map(reindent).collect() }),
             None => entries.extend(lines.map(|line| Entry { key: None, text: line.to_owned() })),

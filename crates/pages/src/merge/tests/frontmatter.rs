@@ -25,6 +25,7 @@ fn merges_by_key() {
         ["new comment on a changed value", "a: 1", "a: 1 # why", "a: 2", "# why\na: 2"],
         ["nested map", "m:\n  x: 1\n  y: 1\n  z: 1", "m:\n  x: 2\n  y: 1\n  z: 1", "m:\n  x: 1\n  y: 1\n  z: 2", "m:\n  x: 2\n  y: 1\n  z: 2"],
         ["indented block", "a: 1", "  a: 1\n  o: 1", "a: 2", "  a: 2\n  o: 1"],
+        ["uneven keys", " a: 1\nb: 1", " a: 2\nb: 1", " a: 1\n t: 1\nb: 1\nu: 1", " a: 2\n t: 1\n b: 1\n u: 1"],
         ["flow mapping", "{a: 1, b: 1}", "{a: 2, b: 1}", "{a: 1, b: 2}", "a: 2\nb: 2"],
         ["rival values", "a: 1\nb: 1", "a: 2\nb: 2", "a: 3\nb: 1", "<\na: 2\n=\na: 3\n>\nb: 2"],
         ["change against removal", "a: 1\nb: 1", "b: 1", "a: 3\nb: 1", "<\n=\na: 3\n>\nb: 1"],
