@@ -201,3 +201,17 @@ fn a_new_page_may_take_the_name_of_one_that_was_renamed() {
     );
     assert_has(&teammate.ctx(&["history", "invoicing"]).ok(), "(as wiki/concepts/billing.md)");
 }
+
+#[test]
+fn a_rename_that_was_not_pushed_outlives_the_store() {
+    let Team { owner, teammate, server: _server } = Team::new();
+    write(&owner.concept("accounts"), "Comes back first.\n");
+    owner.push().ok();
+    owner.ctx(&["mv", "billing", "plans"]).ok();
+    fs::remove_dir_all(owner.project.join(".contexo")).unwrap();
+    owner.ctx(&["init"]).ok();
+    assert_has(&owner.ctx(&["status"]).ok(), "renamed   wiki/concepts/billing.md");
+    owner.push().ok();
+    teammate.pull().ok();
+    assert_eq!(["billing", "plans"].map(|slug| teammate.concept(slug).exists()), [false, true]);
+}

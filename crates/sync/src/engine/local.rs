@@ -77,30 +77,32 @@ impl<R: Replica> Engine<R> {
         self.save().map(|()| is_shared)
     }
 
+    pub(super) fn drop_void_removals(&mut self) {
+        for path in Vec::from_iter(self.state.removals.keys().cloned()) {
+            self.drop_removal_if_void(&path);
+        }
+    }
+
     /// A removal is void once the file is back, and a rename once the renamed file is gone. A rename
     /// holds when a different page has taken the old name, which must not pass for an edit of the old one.
-    pub(super) fn drop_void_removals(&mut self) {
-        for (path, removal) in self.state.removals.clone() {
-            let hash_at = |path| {
-                self.replica
-                    .read(path)
-                    .map_or(Some(ContentHash::of("")), |page| Some(ContentHash::of(&page?.text)))
-            };
-            let here = hash_at(&path);
-            let is_void = match &removal.moved_to {
-                None => here.is_some(),
-                Some(target) if *target == path => true,
-                Some(target) if hash_at(target).is_none() && !self.state.page_shas.contains_key(target) => {
-                    true
-                }
-                Some(_) => {
-                    here.is_some()
-                        && [removal.hash, self.state.page_hashes.get(&path).copied()].contains(&here)
-                }
-            };
-            if is_void {
-                self.state.cancel_removal(&path);
+    fn drop_removal_if_void(&mut self, path: &PagePath) {
+        let Some(removal) = self.state.removals.get(path) else { return };
+        let hash_at = |path| {
+            self.replica
+                .read(path)
+                .map_or(Some(ContentHash::of("")), |page| Some(ContentHash::of(&page?.text)))
+        };
+        let here = hash_at(path);
+        let is_void = match &removal.moved_to {
+            None => here.is_some(),
+            Some(target) if target == path => true,
+            Some(target) if hash_at(target).is_none() && !self.state.page_shas.contains_key(target) => true,
+            Some(_) => {
+                here.is_some() && [removal.hash, self.state.page_hashes.get(path).copied()].contains(&here)
             }
+        };
+        if is_void {
+            self.state.cancel_removal(path);
         }
     }
 
@@ -120,7 +122,8 @@ impl<R: Replica> Engine<R> {
         }
         self.write(path, None, Some(&text))?;
         self.record_mut(path)?.set_aside.retain(|aside| *aside != text);
-        self.drop_void_removals();
+        // Another page's rename would look void while its file has yet to be written back.
+        self.drop_removal_if_void(path);
         self.keep_draft(path, &text).map(|()| true)
     }
 
