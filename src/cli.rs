@@ -8,8 +8,8 @@ use anyhow::{Context as _, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Context, account, anchors, capture, doctor, export, history, ingest, init, mcp, pages, purge, recall,
-    remote, search, server, sessions, sync, team, threads, tokens, ui, wiring,
+    Context, account, admin, anchors, capture, doctor, export, history, ingest, init, mcp, pages, purge,
+    recall, remote, search, server, sessions, sync, team, threads, tokens, ui, wiring,
 };
 
 const FIRST_STEPS: &str = "\
@@ -99,7 +99,7 @@ enum Command {
     Serve(server::Serve),
     /// Administer the team server, on its machine and with its settings
     #[command(subcommand)]
-    Admin(server::Admin),
+    Admin(admin::Admin),
     /// Print a completion script for your shell
     Completions {
         /// The shell that will load it

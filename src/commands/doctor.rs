@@ -21,7 +21,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let start = std::path::absolute(context.start()?)?;
+        let start = context.folder()?;
         let layout = Layout::nearest(&start).unwrap_or_else(|| Layout::at(&start));
         layout.check_links()?;
         let diagnosis =

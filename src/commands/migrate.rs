@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result};
 use ctx_server::{Email, Imported, Source};
 use ctx_sync::wire::RepoId;
 
-use super::server::Storage;
+use super::storage::Storage;
 use crate::output::{self, say};
 
 #[derive(clap::Args)]

@@ -1,6 +1,7 @@
 //! One module for each group of commands.
 
 pub mod account;
+pub mod admin;
 pub mod anchors;
 pub mod capture;
 pub mod doctor;
@@ -20,6 +21,7 @@ pub mod search;
 pub mod server;
 pub mod server_settings;
 pub mod sessions;
+pub mod storage;
 pub mod sync;
 pub mod team;
 pub mod threads;

@@ -6,7 +6,7 @@ use ctx_server::operator::{self, Standing};
 use ctx_sync::wire::{RepoId, Role};
 
 use super::Format;
-use super::server::Storage;
+use super::storage::Storage;
 use crate::output::{self, say, unix_time};
 
 #[derive(clap::Args)]

@@ -126,8 +126,8 @@ fn announce(fallback: Fallback) -> Option<Distillation> {
         Fallback::Ready(ready) => {
             say!(
                 "About to send {} redacted turn(s) of session {} to {}, whose model writes {}. The server keeps no turn.",
-                ready.session().turns().count(),
-                ready.session().id,
+                ready.session.turns().count(),
+                ready.session.id,
                 ready.server.server().url(),
                 ready.source
             );

@@ -21,7 +21,7 @@ pub struct Ui {
 
 impl Ui {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let (layout, folder) = (context.layout()?, std::path::absolute(context.start()?)?);
+        let (layout, folder) = (context.layout()?, context.folder()?);
         let environment = Environment::from_process()?;
         let dashboard = Dashboard::bind(self.port).with_context(|| {
             format!(

@@ -23,6 +23,11 @@ impl Lines {
             .filter(|it| 0 < it.first && it.first <= it.last)
     }
 
+    /// Those of these lines that `text` has.
+    pub fn of(self, text: &str) -> Vec<&str> {
+        text.lines().take(self.last as usize).skip(self.first.saturating_sub(1) as usize).collect()
+    }
+
     pub fn overlaps(self, other: Lines) -> bool {
         self.first <= other.last && other.first <= self.last
     }

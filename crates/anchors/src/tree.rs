@@ -210,18 +210,26 @@ impl Tree {
             && !folders.any(|folder| folder.join(".git").exists())
     }
 
+    /// The paths of the files that git neither tracks nor ignores.
+    pub fn untracked(&self) -> Vec<String> {
+        self.listed(&["ls-files", "--others", "--exclude-standard", "-z"]).unwrap_or_default()
+    }
+
+    /// The project's paths among those that the git command `listing` prints.
+    fn listed(&self, listing: &[&str]) -> Option<Vec<String>> {
+        let listed = self.git()?.text([listing, &["--", &format!("./{}", self.prefix())]].concat()).ok()?;
+        let paths = listed.split_terminator('\0').filter_map(|path| path.strip_prefix(self.prefix()));
+        Some(paths.map(str::to_owned).collect())
+    }
+
     /// The paths of the tracked files, or without git of those that nothing ignores.
     pub fn paths(&self) -> Vec<String> {
-        let listing = self.git().and_then(|git| {
-            let folder = format!("./{}", self.prefix());
-            match &self.commit {
-                Some(commit) => git.text(["ls-tree", "-r", "-z", "--name-only", commit, "--", &folder]).ok(),
-                None => git.text(["ls-files", "-z", "--", &folder]).ok(),
-            }
-        });
-        if let Some(listing) = listing {
-            let paths = listing.split_terminator('\0').filter_map(|path| path.strip_prefix(self.prefix()));
-            return paths.map(str::to_owned).collect();
+        let tracked = match &self.commit {
+            Some(commit) => self.listed(&["ls-tree", "-r", "-z", "--name-only", commit]),
+            None => self.listed(&["ls-files", "-z"]),
+        };
+        if let Some(tracked) = tracked {
+            return tracked;
         }
         let mut walk = ignore::WalkBuilder::new(&self.root);
         walk.require_git(false).filter_entry(|entry| entry.file_name() != "node_modules");

@@ -17,4 +17,4 @@ pub mod text;
 pub use commit_id::{NotACommitId, Sha, ShaPrefix, sha_or_blank};
 pub use hash::ContentHash;
 pub use page::{ContentError, Edit, MAX_PAGE_BYTES, Meta, Page, check_content, folded_tag};
-pub use path::{NameError, PagePath, PageType, Slug, markdown_stem};
+pub use path::{NameError, PagePath, PageType, Slug, is_windows_device, markdown_stem};

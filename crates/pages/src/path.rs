@@ -123,8 +123,9 @@ fn is_slug_letter(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '-' | '_' | '.') || is_combining_mark(letter)
 }
 
-fn is_windows_device(slug: &str) -> bool {
-    let Some(stem) = slug.split('.').next().filter(|stem| stem.len() <= "com²".len()) else { return false };
+/// Windows opens a device for a file of this name, whatever its extension.
+pub fn is_windows_device(name: &str) -> bool {
+    let Some(stem) = name.split('.').next().filter(|stem| stem.len() <= "com²".len()) else { return false };
     let stem = stem.to_ascii_lowercase();
     let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
     matches!(stem.as_str(), "con" | "prn" | "aux" | "nul")

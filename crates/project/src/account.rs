@@ -95,8 +95,15 @@ pub fn find_login(
 
 /// The server at `url`, as the user who is logged in to it.
 pub fn logged_in(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl) -> Result<Server> {
-    let login = find_login(environment, layout, url)?;
-    connect(url, &login.ok_or(Error::NotConfigured("you are not logged in"))?, None)
+    connect(url, &require_login(environment, layout, url)?, None)
+}
+
+pub(crate) fn require_login(
+    environment: &Environment,
+    layout: Option<&Layout>,
+    url: &ServerUrl,
+) -> Result<Login> {
+    find_login(environment, layout, url)?.ok_or(Error::NotConfigured("you are not logged in"))
 }
 
 /// The server meant when none is named: the project's, else the only one that the user is logged in to.
@@ -189,7 +196,6 @@ impl Project {
     }
 
     pub(crate) fn login_for(&self, url: &ServerUrl) -> Result<Login> {
-        find_login(&self.environment, Some(&self.layout), url)?
-            .ok_or(Error::NotConfigured("you are not logged in"))
+        require_login(&self.environment, Some(&self.layout), url)
     }
 }

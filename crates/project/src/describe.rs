@@ -194,24 +194,22 @@ pub fn diff(diff: &Diff) -> Vec<String> {
             )
         });
         lines.push(format!("{}{}", part.change, origin.unwrap_or_default()));
-        lines.extend(
-            near_changes(&part.change.line_diff)
-                .into_iter()
-                .map(|line| format!("    {line}").trim_end().to_owned()),
-        );
+        let all: Vec<_> = part.change.line_diff.lines().collect();
+        let kept = near_changes(&all, CONTEXT_LINES).into_iter().map(|at| at.map_or("  ...", |at| all[at]));
+        lines.extend(kept.map(|line| format!("    {line}").trim_end().to_owned()));
     }
     if lines.is_empty() { vec!["No changes.".to_owned()] } else { lines }
 }
 
-fn near_changes(line_diff: &str) -> Vec<&str> {
-    let lines: Vec<_> = line_diff.lines().collect();
-    let is_near = |at: usize| {
-        let around = &lines[at.saturating_sub(CONTEXT_LINES)..lines.len().min(at + CONTEXT_LINES + 1)];
+/// The positions of a diff's lines that are within `context` of a change. `None` stands for a run of the others.
+pub fn near_changes(lines: &[&str], context: usize) -> Vec<Option<usize>> {
+    let is_near = |at: &usize| {
+        let around = &lines[at.saturating_sub(context)..lines.len().min(at + context + 1)];
         around.iter().any(|line| line.starts_with(['+', '-']))
     };
-    let mut kept: Vec<_> = (0..lines.len()).map(|at| is_near(at).then(|| lines[at])).collect();
-    kept.dedup_by(|next, previous| next.is_none() && previous.is_none());
-    kept.into_iter().map(|line| line.unwrap_or("  ...")).collect()
+    let mut kept: Vec<_> = (0..lines.len()).map(|at| Some(at).filter(is_near)).collect();
+    kept.dedup();
+    kept
 }
 
 pub fn evolution(evolution: &Evolution) -> Vec<String> {

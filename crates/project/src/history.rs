@@ -65,8 +65,7 @@ impl Project {
     pub(crate) fn local_diff(&self, path: &PagePath, options: &DiffOptions) -> Result<Diff> {
         let tracked = self.sync_state()?.page_shas.get(path).copied();
         let from = options.from.clone().or(tracked.map(ShaPrefix::from));
-        let kept = self.memory().ok().and_then(|memory| memory.record(path).ok()?.base);
-        let kept = kept.filter(|base| options.from.is_none() && Some(base.sha) == tracked);
+        let kept = self.base_of(path).filter(|base| options.from.is_none() && Some(base.sha) == tracked);
         let before = match (kept, &from) {
             (Some(base), _) => base.text,
             (None, Some(sha)) => old_text(&*self.remote()?, path, sha)?,

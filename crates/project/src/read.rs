@@ -26,6 +26,10 @@ impl PageName {
         PageName { name: name.trim().to_owned(), kinds: kind.map_or(PageType::ALL.into(), |kind| vec![kind]) }
     }
 
+    pub fn of(path: &PagePath) -> PageName {
+        PageName::new(&path.to_string(), None)
+    }
+
     /// The paths that the name could stand for.
     pub(crate) fn candidates(&self) -> Result<Vec<PagePath>> {
         let name = markdown_stem(&self.name).unwrap_or(&self.name);
@@ -187,6 +191,11 @@ impl Project {
 
     /// Who pushed the version that the page builds on, where this machine knows.
     pub fn pushed_by(&self, path: &PagePath) -> Option<Stamp> {
-        self.memory().ok()?.record(path).ok()?.base?.pushed_by
+        self.base_of(path)?.pushed_by
+    }
+
+    /// The remote's version that the page builds on, unless a sandbox hides the memory.
+    pub(crate) fn base_of(&self, path: &PagePath) -> Option<ctx_store::Version> {
+        self.memory().ok()?.record(path).ok()?.base
     }
 }

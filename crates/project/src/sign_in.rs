@@ -7,7 +7,7 @@ use ctx_store::{Layout, Login, Logins};
 use ctx_sync::wire::{LoginOffer, LoginRequest, MintedToken, NewToken, Registration, Token};
 use ctx_sync::{RemoteError, Server, ServerUrl};
 
-use crate::account::{self, Access, connect, find_login};
+use crate::account::{self, Access, connect, require_login};
 use crate::{Environment, Error, Project, Result};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
@@ -78,7 +78,7 @@ impl<'a> Door<'a> {
 /// Replaces the stored token with a new one, and revokes the old one if ctx got it for this machine.
 pub fn renew(environment: &Environment, layout: Option<&Layout>, url: &ServerUrl) -> Result<Token> {
     let stored = Environment { token: None, ..environment.clone() };
-    let old = find_login(&stored, layout, url)?.ok_or(Error::NotConfigured("you are not logged in"))?;
+    let old = require_login(&stored, layout, url)?;
     let minted = connect(url, &old, None)?.mint_token(&NewToken { label: label(), days: None })?;
     let token = minted.pat.clone();
     keep(environment, url, minted, old.allow_http).map(|_| token)

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ctx_store::index::Stamp;
 use ctx_store::{FileStamp, PageFiles, SyncState, WatchedFolders};
 
 use crate::dashboard::Unsynced;
@@ -18,7 +17,7 @@ use crate::{Project, Result};
 pub struct Warm {
     /// `None` until the first use, and while a call has it.
     files: Mutex<Option<PageFiles>>,
-    state: Mutex<Option<(Stamp, Arc<SyncState>)>>,
+    state: Memo<SyncState>,
     git_settings: Mutex<HashMap<String, String>>,
     pub(crate) transcripts: Arc<WatchedFolders>,
     pub(crate) scan: Memo<Option<Vec<AgentScan>>>,
@@ -47,13 +46,10 @@ impl Project {
 
     /// For reading only. Whoever changes it takes the sync lock and loads it afresh.
     pub(crate) fn sync_state(&self) -> Result<Arc<SyncState>> {
-        let load = || Ok(Arc::new(SyncState::load(&self.layout)?));
-        let Some(warm) = &self.warm else { return load() };
-        let file = FileStamp::at(&SyncState::path(&self.layout)).filter(|file| file.is_settled);
-        let Some(FileStamp { stamp, .. }) = file else { return load() };
-        match &mut *lock(&warm.state) {
-            Some((known, state)) if *known == stamp => Ok(state.clone()),
-            kept => Ok(kept.insert((stamp, load()?)).1.clone()),
+        let load = || Ok(SyncState::load(&self.layout)?);
+        match self.warm.as_ref().and_then(|_| FileStamp::at(&SyncState::path(&self.layout))) {
+            Some(file) if file.is_settled => self.remembered(|warm| &warm.state, || Ok(file.stamp), load),
+            _ => load().map(Arc::new),
         }
     }
 

@@ -45,6 +45,20 @@ fn what_waits_follows_edits_and_pushes() {
 }
 
 #[test]
+fn a_version_that_does_not_exist_is_not_found() {
+    let team = Team::new();
+    let (ui, member) = (Ui::start(&team.owner), super::team::sign_in(&team.server, "owner"));
+    let commit = team.owner.ctx(&["history", "billing"]).ok();
+    for (browser, site) in [(&ui.browser, ""), (&member, "/repos/acme")] {
+        let version = |id: &str| browser.get(&format!("{site}/pages/concept/billing/history?version={id}"));
+        assert_has(&version(commit.split(' ').next().unwrap()).text(200), "Trials last 7 days.");
+        for unknown in ["0123456789ab", "latest"] {
+            assert_has(&version(unknown).text(404), "lists");
+        }
+    }
+}
+
+#[test]
 fn history_without_the_remote_still_shows_the_edits() {
     let mut team = Team::new();
     team.owner.edit("billing", "7 days", "8 days");

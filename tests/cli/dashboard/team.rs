@@ -8,7 +8,7 @@ pub fn is_signed_in_page(route: &str) -> bool {
     !["/v1/", "/auth/", "/assets/", "/health", "/ready"].iter().any(|other| route.starts_with(other))
 }
 
-fn sign_in(server: &Server, name: &str) -> Browser {
+pub(super) fn sign_in(server: &Server, name: &str) -> Browser {
     let browser = Browser::stranger(&server.url);
     let entered = browser.post("/auth/login", &[("token", &server.token(name))]);
     browser.with_cookie_of(&entered)

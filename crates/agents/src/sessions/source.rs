@@ -15,8 +15,6 @@ pub struct Source {
     pub session: Option<String>,
     /// Where the agent ran, when `find` knows it and the source itself does not say.
     pub cwd: Option<PathBuf>,
-    /// Other files that this one may continue.
-    pub earlier: Vec<PathBuf>,
     /// Further places that hold parts of the same session. The stamp covers them.
     pub others: Vec<Source>,
     pub stamp: Stamp,
@@ -24,7 +22,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, stamp: Stamp) -> Source {
-        Source { path: path.into(), session: None, cwd: None, earlier: Vec::new(), others: Vec::new(), stamp }
+        Source { path: path.into(), session: None, cwd: None, others: Vec::new(), stamp }
     }
 
     /// The source that is the file at `path`, if a regular file is there.

@@ -81,9 +81,9 @@ pub fn capture_session(material: &Material, from_turn: Option<u64>, edited: &[Ci
         (Material::One(session), Some(first)) => buffer::from_turn(session, first),
         (Material::One(_), None) => format!(
             "To keep this session's reasoning, call ctx_write_page with type \"source\", a slug such as \
-             \"{}-TOPIC-reasoning\", a one-line reasoning_summary and a body that follows the template. \
+             \"{}\", a one-line reasoning_summary and a body that follows the template. \
              To share it, call ctx_push with distill_done: true and source_slug.\n{}\n{template}\n\n{}",
-            jiff::Timestamp::now().strftime("%F"),
+            ctx_project::distill::reasoning_slug("TOPIC", jiff::Timestamp::now()),
             offer(edited),
             turns(material),
             template = template(),

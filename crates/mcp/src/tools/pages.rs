@@ -116,7 +116,7 @@ impl Tool for WritePage {
         };
         let written = match call.project.write(&path, edit, &writer) {
             Err(error @ Error::Stale { .. }) => {
-                let current = reading::page(call, &PageName::new(&path.to_string(), None), 0)?;
+                let current = reading::page(call, &PageName::of(&path), 0)?;
                 bail!("{error}. Merge your text with this, and write it again:\n{current}");
             }
             written => written?,

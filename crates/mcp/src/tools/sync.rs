@@ -50,7 +50,7 @@ impl Tool for Pull {
         let mut reply = report(&describe::pulled(&pulled, 40), LIST_BYTES);
         if let Some((path, _)) = pulled.arrivals.iter().find(|(_, what)| **what == Arrival::Conflicted) {
             reply += "\nTo mend a conflict, write the page with ctx_write_page, keeping what both sides meant and no markers. The first:\n";
-            reply += &reading::page(call, &PageName::new(&path.to_string(), None), 0)?;
+            reply += &reading::page(call, &PageName::of(path), 0)?;
         }
         Ok(reply)
     }

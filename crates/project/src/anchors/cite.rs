@@ -159,8 +159,7 @@ fn fill(
 fn holds_secret(tree: &Tree, citation: &Citation) -> bool {
     let Some(lines) = citation.lines else { return false };
     let Content::Text(text) = tree.read(&citation.path) else { return false };
-    let cited: Vec<_> = text.lines().take(lines.last as usize).skip(lines.first as usize - 1).collect();
-    !ctx_redact::find(&cited.join("\n")).is_empty()
+    !ctx_redact::find(&lines.of(&text).join("\n")).is_empty()
 }
 
 fn refusal(typed: &str, fault: impl std::fmt::Display) -> String {

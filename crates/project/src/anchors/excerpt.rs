@@ -40,8 +40,7 @@ impl Excerpt {
             .map_or((Lines { first: 1, last: u32::MAX }, OPENING_LINES), |lines| (lines, MOST_LINES));
         // The cited lines may be the middle of a key, so the whole file is searched, and each line keeps its number.
         let shown = ctx_redact::redact_keeping_lines(&file);
-        let cited: Vec<_> =
-            shown.lines().take(lines.last as usize).skip(lines.first.saturating_sub(1) as usize).collect();
+        let cited = lines.of(&shown);
         let text = cited[..cited.len().min(most)].join("\n");
         let text = ctx_pages::text::clip(&text, MOST_BYTES).into_owned();
         Some(Excerpt { first_line: lines.first, text, left_out: cited.len().saturating_sub(most) })

@@ -78,9 +78,9 @@ fn changed_since(tree: &Tree, base: &str, prefix: &str) -> Option<Vec<String>> {
         &folder,
     ];
     let counts = git.text(diff).ok()?;
-    let new = git.text(["ls-files", "-z", "--others", "--exclude-standard", "--", &folder]).ok()?;
     let edited = counts.split_terminator('\0').filter_map(|entry| entry.splitn(3, '\t').nth(2));
-    let paths = edited.chain(new.split_terminator('\0')).filter_map(|path| path.strip_prefix(prefix));
+    let paths =
+        edited.filter_map(|path| path.strip_prefix(prefix)).map(str::to_owned).chain(tree.untracked());
     // `ctx init` writes this one.
-    Some(paths.filter(|path| *path != ".gitignore").map(str::to_owned).collect())
+    Some(paths.filter(|path| path != ".gitignore").collect())
 }

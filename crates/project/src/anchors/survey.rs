@@ -92,7 +92,7 @@ impl Project {
     pub fn survey_documents(&self, folder: &Path) -> Result<DocumentSurvey> {
         let at = self.workplace(folder);
         let (tree, coverage) = (at.tree(), self.coverage(&at)?);
-        let mut paths: BTreeSet<_> = files(&tree, &at).into_iter().collect();
+        let mut paths: BTreeSet<_> = files(&tree).into_iter().collect();
         // Rules for agents are often ignored by git, or hidden.
         for name in
             ["CLAUDE.local.md"].into_iter().chain(RULE_FILES.split(' ')).chain(RULE_FOLDERS.split(' '))
@@ -131,7 +131,7 @@ impl Project {
         let at = self.workplace(folder);
         let (tree, coverage) = (at.tree(), self.coverage(&at)?);
         let is_code = |path: &String| lists(CODE_EXTENSIONS, parts(path).2) && !path.split('/').any(is_dull);
-        let code: BTreeSet<_> = files(&tree, &at).into_iter().filter(is_code).collect();
+        let code: BTreeSet<_> = files(&tree).into_iter().filter(is_code).collect();
         let mut sizes = BTreeMap::<&str, usize>::new();
         code.iter().flat_map(|path| folders(path)).for_each(|folder| *sizes.entry(folder).or_default() += 1);
         let mut modules = BTreeMap::<&str, usize>::new();
@@ -185,13 +185,8 @@ impl Project {
 }
 
 /// The project's files that may be shown, committed or not.
-fn files(tree: &Tree, at: &Workplace) -> Vec<String> {
-    let prefix = at.prefix();
-    let list = ["ls-files", "-z", "--others", "--exclude-standard", "--", &format!("./{prefix}")];
-    let untracked = tree.git().and_then(|git| git.text(list).ok()).unwrap_or_default();
-    let untracked =
-        untracked.split_terminator('\0').filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned);
-    tree.paths().into_iter().chain(untracked).filter(|path| is_eligible(path)).collect()
+fn files(tree: &Tree) -> Vec<String> {
+    tree.paths().into_iter().chain(tree.untracked()).filter(|path| is_eligible(path)).collect()
 }
 
 fn kind_of(path: &str) -> Option<DocumentKind> {

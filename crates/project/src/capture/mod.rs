@@ -1,10 +1,11 @@
-//! Records the turns that agents' hooks report, and lists what has been recorded.
+//! Records the turns that agents' hooks report.
 //!
 //! Prompts and Stops do not come in pairs: a turn can be interrupted, take a second prompt, or start with
 //! none. So a prompt waits in a sidecar, and each Stop settles what is waiting.
 
 mod clean;
 mod pairing;
+mod status;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,9 +18,9 @@ use ctx_store::recall::{Trail, Visit};
 use ctx_store::{Checkout, HookLog, Layout};
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use serde::Serialize;
 
 use self::pairing::Stop;
+pub use self::status::{BufferStatus, status};
 
 /// With more prompts than this waiting, no Stop is coming for them.
 const MOST_WAITING: usize = 50;
@@ -243,29 +244,4 @@ fn recorded_turn(
         (Some(id), Some(_)) => buffer.find_recent(id, LATEST_EVENT),
         _ => Ok(None),
     }
-}
-
-/// One line of `ctx capture status`.
-#[derive(Debug, Serialize)]
-pub struct BufferStatus {
-    pub session: SessionId,
-    pub agent: Option<Agent>,
-    pub turns: usize,
-    pub modified: Timestamp,
-}
-
-/// The buffers that wait to be distilled, most recently written first.
-pub fn status(layout: &Layout) -> ctx_store::Result<Vec<BufferStatus>> {
-    let buffers = Buffers::new(layout);
-    let mut rows = Vec::new();
-    for pending in buffers.pending()? {
-        let records = buffers.records(&pending.session)?;
-        rows.push(BufferStatus {
-            session: pending.session,
-            agent: records.last().and_then(|record| record.agent),
-            turns: records.iter().filter(|record| record.is_turn()).count(),
-            modified: Timestamp::try_from(pending.modified).unwrap_or_default(),
-        });
-    }
-    Ok(rows)
 }

@@ -65,7 +65,7 @@ impl Project {
     ) -> Result<Vec<PageState>> {
         let (files, state, doubts) = (self.page_files()?, self.sync_state()?, self.cached_doubts(folder));
         let of = |(path, card): (&PagePath, Option<&Card>)| {
-            let base = || Some(self.memory().ok()?.record(path).ok()?.base?.text);
+            let base = || Some(self.base_of(path)?.text);
             let change = card
                 .filter(|card| state.page_hashes.get(path) != Some(&card.hash))
                 .and_then(|_| Change::of(path, files.read(path).transpose()?, &state, base));
@@ -91,11 +91,11 @@ impl Project {
     pub fn page_history(
         &self,
         path: &PagePath,
-        choose: impl FnOnce(&[Commit]) -> Option<ShaPrefix>,
+        choose: impl FnOnce(&[Commit]) -> Result<Option<ShaPrefix>>,
     ) -> Result<(Vec<Commit>, Option<Diff>)> {
         let remote = self.remote()?;
         let commits = remote.history(path, VERSION_DEPTH)?;
-        let diff = choose(&commits).map(|sha| remote.diff(path, None, Some(&sha), false)).transpose()?;
+        let diff = choose(&commits)?.map(|sha| remote.diff(path, None, Some(&sha), false)).transpose()?;
         Ok((commits, diff))
     }
 }

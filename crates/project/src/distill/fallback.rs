@@ -26,17 +26,11 @@ pub enum Fallback {
 /// A session whose reasoning is to go with a push.
 pub struct Distillation {
     pub server: HttpRemote,
-    session: Session,
+    pub session: Session,
     pub source: PagePath,
     tags: Vec<String>,
     /// An earlier push got the page and then failed, so no turn need be sent again.
     pub is_written: bool,
-}
-
-impl Distillation {
-    pub fn session(&self) -> &Session {
-        &self.session
-    }
 }
 
 impl Project {

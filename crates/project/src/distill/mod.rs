@@ -206,6 +206,11 @@ fn conclusions(push: &Push) -> Vec<PagePath> {
         .collect()
 }
 
+/// What a page with the reasoning behind `topic` is usually called.
+pub fn reasoning_slug(topic: &str, now: Timestamp) -> String {
+    format!("{}-{}-reasoning", now.strftime("%F"), &topic[..topic.floor_char_boundary(TOPIC_BYTES)])
+}
+
 fn pause(push: &Push, first: &PagePath, material: Material) -> Pause {
     let pages: Vec<_> = written_pages(push).cloned().collect();
     let mut tags = BTreeMap::new();
@@ -214,8 +219,7 @@ fn pause(push: &Push, first: &PagePath, material: Material) -> Pause {
         tags.entry(folded_tag(&tag)).or_insert(tag);
     }
     let existing = push.engine.replica().paths();
-    let topic = &first.slug.as_str()[..first.slug.as_str().floor_char_boundary(TOPIC_BYTES)];
-    let usual = format!("{}-{topic}-reasoning", Timestamp::now().strftime("%F"));
+    let usual = reasoning_slug(first.slug.as_str(), Timestamp::now());
     // A second push on the same day must not be steered into replacing the first one's reasoning.
     let is_free = |slug: &String| {
         !existing.iter().any(|path| path.kind == PageType::Source && path.slug.as_str() == slug)

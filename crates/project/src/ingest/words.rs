@@ -37,8 +37,7 @@ pub(crate) fn body(digest: &Digest) -> String {
     let list = |items: &[String]| {
         items.iter().map(|item| format!("- {}", one_line(item))).collect::<Vec<_>>().join("\n")
     };
-    let artifacts: Vec<_> =
-        digest.artifacts.iter().map(|it| format!("{}: {}", it.reference, it.role)).collect();
+    let artifacts: Vec<_> = digest.artifacts.iter().map(ToString::to_string).collect();
     let fields = [
         ("State", digest.state.clone().unwrap_or_default()),
         ("Suggested first prompt", digest.suggested_first_prompt.clone().unwrap_or_default()),

@@ -117,7 +117,7 @@ impl Presenter<'_> {
             return Ok(None);
         }
         let (snippet, marks) = page_snippet(self.snippet, place, &card, &page, &standing);
-        let base = self.project.memory().ok().and_then(|memory| memory.record(&card.path).ok()?.base);
+        let base = self.project.base_of(&card.path);
         let state = match &base {
             Some(base) if ContentHash::of(&base.text) == hash => State::Pushed,
             Some(_) => State::Edited,

@@ -224,11 +224,7 @@ fn turn_texts(mut turn: Turn, cwd: &str) -> Vec<String> {
 }
 
 fn digest_texts(digest: Digest) -> Vec<String> {
-    let artifacts = digest
-        .artifacts
-        .iter()
-        .map(|artifact| format!("{}: {}", artifact.reference, artifact.role))
-        .collect();
+    let artifacts = digest.artifacts.iter().map(ToString::to_string).collect();
     let lists = [digest.key_decisions, digest.open_items, digest.gotchas, artifacts, digest.files_touched];
     let prose = [Some(digest.summary), digest.state, digest.suggested_first_prompt];
     prose.into_iter().flatten().chain(lists.map(|items| items.join("\n"))).collect()

@@ -7,6 +7,7 @@ mod pause;
 mod read;
 mod remove;
 mod scan;
+mod survey;
 mod words;
 mod workers;
 

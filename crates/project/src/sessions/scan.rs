@@ -1,6 +1,5 @@
 //! Brings the memory up to date with every agent's store.
 
-use std::collections::HashMap;
 use std::fs;
 use std::iter;
 use std::path::{Path, PathBuf};
@@ -9,8 +8,8 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use ctx_agents::Agent;
-use ctx_agents::sessions::{Error as ParseError, Outcome, Parser, Search, Source};
-use ctx_pages::ContentHash;
+use ctx_agents::sessions::{Error as ParseError, Outcome, Search};
+
 use ctx_store::buffers::{Buffers, Fence, SessionId};
 use ctx_store::files::Lock;
 use ctx_store::index::Stamp;
@@ -20,11 +19,10 @@ use serde::Serialize;
 
 use super::intake::{Intake, Origin};
 use super::pause::Pauses;
+use super::survey::{Stamps, Survey, in_words, name};
 use super::workers::{self, Job, Piece};
 use crate::{Project, Result};
 
-/// A new version may understand more, so it reads everything again.
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Long enough for another process's first scan of many gigabytes.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// Other writers get their turn after this many pieces.
@@ -63,21 +61,6 @@ pub struct AgentScan {
 pub struct Damage {
     pub path: Option<PathBuf>,
     pub problem: String,
-}
-
-/// What one agent has, and what was last made of it.
-struct Survey {
-    agent: Agent,
-    parser: &'static Parser,
-    sources: Vec<Source>,
-    problem: Option<String>,
-    states: HashMap<String, SourceState>,
-    updated: usize,
-}
-
-/// Stamps that also change with whatever else decides what a source yields.
-struct Stamps {
-    folders: String,
 }
 
 impl Project {
@@ -223,36 +206,6 @@ impl Project {
     }
 }
 
-impl Survey {
-    /// With no states yet.
-    fn of_all(search: &Search) -> Vec<Survey> {
-        let survey = |agent| {
-            let parser = Parser::of(agent)?;
-            let (sources, problem) = parser.sources(search);
-            Some(Survey {
-                agent,
-                parser,
-                sources,
-                problem: problem.as_ref().map(in_words),
-                states: HashMap::new(),
-                updated: 0,
-            })
-        };
-        Agent::ALL.into_iter().filter_map(survey).collect()
-    }
-
-    /// Differs when the agent's store does.
-    fn stamp(&self) -> Stamp {
-        let sources =
-            self.sources.iter().map(|it| Stamp::of((it.path.as_os_str(), &it.session, it.stamp.as_str())));
-        Stamp::of((Stamp::of_all(sources), &self.problem))
-    }
-
-    fn state(&self, source: &Source) -> Option<&SourceState> {
-        self.states.get(&name(source))
-    }
-}
-
 struct Writer<'a> {
     jobs: &'a [Job],
     /// One for each job.
@@ -289,33 +242,6 @@ impl Writer<'_> {
     }
 }
 
-impl Stamps {
-    fn new(search: &Search) -> Stamps {
-        let roots = format!("{:?}", search.project.roots());
-        Stamps { folders: hex::encode(&ContentHash::of(&roots).0[..4]) }
-    }
-
-    /// A new worktree can make a source the project's, unless all of it is so already.
-    fn of(&self, source: &Source, is_all_ours: bool) -> String {
-        [VERSION, if is_all_ours { "" } else { &self.folders }, source.stamp.as_str()].join(" ")
-    }
-
-    fn is_current(&self, source: &Source, state: Option<&SourceState>) -> bool {
-        state.is_some_and(|state| {
-            [true, false].iter().any(|&is_all_ours| state.stamp == self.of(source, is_all_ours))
-        })
-    }
-
-    fn is_ours(stamp: &str) -> bool {
-        stamp.split(' ').next() == Some(VERSION)
-    }
-}
-
-fn name(source: &Source) -> String {
-    let path = source.path.to_string_lossy();
-    source.session.as_ref().map_or_else(|| path.to_string(), |session| format!("{path}#{session}"))
-}
-
 fn origin(agent: Agent, path: &Path, state: Option<&SourceState>) -> Origin {
     let file = fs::metadata(path).ok();
     let time = |of: fn(&fs::Metadata) -> std::io::Result<_>| {
@@ -327,8 +253,4 @@ fn origin(agent: Agent, path: &Path, state: Option<&SourceState>) -> Origin {
         modified: time(fs::Metadata::modified).unwrap_or_else(Timestamp::now),
         unread_since: is_unread.then(|| time(fs::Metadata::created).unwrap_or(Timestamp::MIN)),
     }
-}
-
-fn in_words(error: &ParseError) -> String {
-    ctx_agents::transcript::redact_and_cut(&error.to_string(), 200)
 }

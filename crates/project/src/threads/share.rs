@@ -107,7 +107,7 @@ impl Project {
             let is_empty = page::parts(&kept).is_empty();
             let edit = Edit { body: Some(kept.trim_end().to_owned()), ..Edit::default() };
             self.write(&path, edit, &Writer { seen: Some(&text), ..Writer::default() })?;
-            if is_empty && !self.remove(&PageName::new(&path.to_string(), None))?.is_shared {
+            if is_empty && !self.remove(&PageName::of(&path))?.is_shared {
                 self.memory()?.remove_record(&path)?;
             }
             changed.push((path, is_pushed));

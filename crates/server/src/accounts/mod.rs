@@ -23,7 +23,7 @@ pub use tokens::{
 };
 
 use crate::Result;
-use crate::db::{Row, RowResult, Sql, params};
+use crate::db::{Row, Sql, params};
 use crate::line::{self, MAX_NAME_BYTES};
 use crate::secret::new_id;
 
@@ -65,7 +65,7 @@ impl Account {
         Ok(user)
     }
 
-    fn read(row: &Row) -> RowResult<Account> {
+    fn read(row: &Row) -> Result<Account> {
         Ok(Account {
             user: read_user(row)?,
             is_verified: row.get("is_verified")?,
@@ -109,6 +109,6 @@ fn tidy(name: Option<&str>) -> Option<String> {
     name.map(|name| line::bounded(name, MAX_NAME_BYTES)).filter(|name| !name.is_empty())
 }
 
-pub fn read_user(row: &Row) -> RowResult<User> {
+pub fn read_user(row: &Row) -> Result<User> {
     Ok(User { id: row.get("id")?, email: row.get("email")?, name: row.get("name")? })
 }

@@ -18,7 +18,7 @@ use super::input::{Id, JsonBody, Path, Query, switch};
 use crate::accounts;
 use crate::db::Sql;
 use crate::error::Refusal;
-use crate::repo::{self, InviteKey, Repo};
+use crate::repo::{InviteKey, Repo};
 use crate::secret::SecretHash;
 use crate::sign_in::terminal;
 use crate::{Database, Result, Settings};
@@ -111,8 +111,7 @@ pub async fn create_repo(caller: Caller, JsonBody(NewRepo { id }): JsonBody<NewR
     let (id, cap) = (RepoId::try_from(id).map_err(Refusal::malformed)?, caller.settings.max_repos_per_user);
     caller
         .write(move |sql, user| {
-            repo::require_room(sql, user, &id, cap)?;
-            Ok((StatusCode::CREATED, Json(Repo::create(sql, user, &id)?.summary()?)))
+            Ok((StatusCode::CREATED, Json(Repo::create(sql, user, &id, cap)?.summary()?)))
         })
         .await
 }

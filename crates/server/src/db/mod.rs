@@ -26,7 +26,7 @@ pub use postgres::{BadDatabaseUrl, DatabaseUrl};
 use sha2::{Digest, Sha256};
 pub use sql::Sql;
 pub(crate) use value::params;
-pub use value::{Param, Row, RowResult, ToParam, converted};
+pub use value::{Param, Row, ToParam, converted};
 
 use crate::{Error, Result};
 

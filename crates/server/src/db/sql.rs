@@ -14,7 +14,7 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 
 use super::connection::Connection;
-use super::value::{Param, Params, Row, RowResult};
+use super::value::{Param, Params, Row};
 use crate::error::Refusal;
 use crate::{Error, Result};
 
@@ -46,7 +46,7 @@ impl<'t> Sql<'t> {
     }
 
     /// The row of a query that always has one.
-    pub fn one<T>(self, query: &str, params: Params, read: impl FnOnce(&Row) -> RowResult<T>) -> Result<T> {
+    pub fn one<T>(self, query: &str, params: Params, read: impl FnOnce(&Row) -> Result<T>) -> Result<T> {
         self.first(query, params, read)?.ok_or_else(|| Error::Database("a query gave no row".to_owned()))
     }
 
@@ -55,7 +55,7 @@ impl<'t> Sql<'t> {
         self,
         query: &str,
         params: Params,
-        read: impl FnOnce(&Row) -> RowResult<T>,
+        read: impl FnOnce(&Row) -> Result<T>,
     ) -> Result<Option<T>> {
         let (mut read, mut first) = (Some(read), None);
         self.connection.query(query, storable(params)?, &mut |row| {
@@ -70,7 +70,7 @@ impl<'t> Sql<'t> {
         self,
         query: &str,
         lists: &[Vec<Param>],
-        mut read: impl FnMut(&Row) -> RowResult<T>,
+        mut read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<Vec<Option<T>>> {
         let mut found =
             lists.iter().map(|params| storable(params).map(|_| None)).collect::<Result<Vec<_>>>()?;
@@ -89,7 +89,7 @@ impl<'t> Sql<'t> {
         self,
         query: &str,
         params: Params,
-        mut read: impl FnMut(&Row) -> RowResult<T>,
+        mut read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
         let mut all = Vec::new();
         self.connection.query(query, storable(params)?, &mut |row| {
@@ -104,7 +104,7 @@ impl<'t> Sql<'t> {
         self,
         query: &str,
         params: Params,
-        mut visit: impl FnMut(&Row) -> RowResult<ControlFlow<T>>,
+        mut visit: impl FnMut(&Row) -> Result<ControlFlow<T>>,
     ) -> Result<Option<T>> {
         let mut outcome = None;
         self.connection.scan(query, storable(params)?, &mut |row| {

@@ -5,7 +5,6 @@ use std::fmt::Display;
 
 use crate::{Error, Result};
 
-pub type RowResult<T> = Result<T>;
 pub type Params<'a> = &'a [Param<'a>];
 
 /// A statement's parameters, borrowed from the given values.
@@ -155,11 +154,11 @@ impl Column for &str {
 }
 
 impl Row<'_> {
-    pub fn get<C: Column, T: FromValue>(&self, column: C) -> RowResult<T> {
+    pub fn get<C: Column, T: FromValue>(&self, column: C) -> Result<T> {
         T::from_value(self.value(column)?).ok_or_else(|| unreadable(column))
     }
 
-    pub(super) fn value(&self, column: impl Column) -> RowResult<Value<'_>> {
+    pub(super) fn value(&self, column: impl Column) -> Result<Value<'_>> {
         column.position_in(self).and_then(|position| self.0.value(position)).ok_or_else(|| unreadable(column))
     }
 }
@@ -169,7 +168,7 @@ pub fn converted<Stored: FromValue, T, E>(
     row: &Row,
     column: &str,
     convert: impl FnOnce(Stored) -> Result<T, E>,
-) -> RowResult<T> {
+) -> Result<T> {
     convert(row.get(column)?).map_err(|_| unreadable(column))
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use ctx_pages::purge::Purge;
 use ctx_pages::text::{clip, inert};
 use ctx_pages::{Edit, Page, PagePath, PageType, Slug};
+use ctx_project::distill::reasoning_slug;
 use ctx_sync::ServerUrl;
 use ctx_sync::wire::{DistillReply, DistillRequest};
 use jiff::Timestamp;
@@ -85,8 +86,7 @@ impl Model {
         }
 
         let (now, model) = (Timestamp::now(), &self.settings.name);
-        let topic = slugs.first().map_or("session", Slug::as_str);
-        let slug = format!("{}-{}-reasoning", now.strftime("%F"), &topic[..topic.floor_char_boundary(120)]);
+        let slug = reasoning_slug(slugs.first().map_or("session", Slug::as_str), now);
         let path = PagePath { kind: PageType::Source, slug: slug.parse().map_err(Refusal::malformed)? };
         let ending =
             if is_cut || text.len() > MAX_BODY_BYTES { "\n> The model was cut off here.\n" } else { "" };

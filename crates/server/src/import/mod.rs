@@ -124,7 +124,7 @@ impl Run<'_> {
             // Whoever happened to take the name first must not be handed a team's pages.
             Some(_) if is_first_time => return Err(ImportError::Diverged(id.clone()).into()),
             Some(_) => Repo::open(self.sql, &owner, id)?,
-            None => Repo::create(self.sql, &owner, id).inspect(|_| self.done.members += 1)?,
+            None => Repo::create(self.sql, &owner, id, None).inspect(|_| self.done.members += 1)?,
         };
         self.done.repos.push((id.clone(), repo.take_over(history, &mut self.done.left_out)?));
 

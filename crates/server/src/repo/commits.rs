@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Repo;
 use crate::Result;
-use crate::db::{Row, RowResult, converted, params};
+use crate::db::{Row, converted, params};
 use crate::error::Refusal;
 
 pub const SEQ_OF: &str = "SELECT seq FROM commits WHERE repo = ?1 AND sha = ?2";
@@ -65,16 +65,16 @@ impl Repo<'_> {
     }
 }
 
-pub fn read_sha(row: &Row) -> RowResult<Sha> {
+pub fn read_sha(row: &Row) -> Result<Sha> {
     row.get("sha").map(Sha)
 }
 
-pub fn read_stamp(row: &Row) -> RowResult<Stamp> {
+pub fn read_stamp(row: &Row) -> Result<Stamp> {
     let time = converted(row, "time", Timestamp::from_second)?;
     Ok(Stamp { author: row.get("author")?, email: row.get("email")?, time })
 }
 
-pub fn read_commit(row: &Row) -> RowResult<Commit> {
+pub fn read_commit(row: &Row) -> Result<Commit> {
     let Stamp { author, email, time } = read_stamp(row)?;
     let (sha, message) = (read_sha(row)?, row.get("message")?);
     Ok(Commit { sha, author, email, time, message, hash: None, removed: false, former_path: None })

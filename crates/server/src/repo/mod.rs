@@ -25,7 +25,7 @@ pub use push::{Push, push, push_each};
 
 use self::activity::Action;
 use crate::Result;
-use crate::db::{Param, Row, RowResult, Sql, ToParam, converted, params};
+use crate::db::{Param, Row, Sql, ToParam, converted, params};
 use crate::error::Refusal;
 
 pub struct Repo<'t> {
@@ -75,8 +75,9 @@ impl<'t> Repo<'t> {
         Ok(Repo::find(sql, user, id)?.ok_or_else(|| Refusal::NoRepo(id.clone()))?)
     }
 
-    /// A new, empty repo that `user` owns.
-    pub fn create(sql: Sql<'t>, user: &'t User, id: &RepoId) -> Result<Repo<'t>> {
+    /// A new, empty repo that `user` owns, unless they have created `cap` already.
+    pub fn create(sql: Sql<'t>, user: &'t User, id: &RepoId, cap: Option<u32>) -> Result<Repo<'t>> {
+        require_room(sql, user, id, cap)?;
         let key = sql.first(
             "INSERT INTO repos (id, name, created_at, created_by) VALUES ((SELECT coalesce(max(id), 0) + 1 FROM repos), ?1, ?2, ?3)
              ON CONFLICT DO NOTHING RETURNING id",
@@ -158,7 +159,7 @@ fn membership(sql: Sql, repo: i64, user: &User) -> Result<Option<Membership>> {
     sql.first(query, params![repo, user.id], read_membership)
 }
 
-fn read_membership(row: &Row) -> RowResult<Membership> {
+fn read_membership(row: &Row) -> Result<Membership> {
     Ok((read_role(row)?, row.get("is_vouched")?))
 }
 
@@ -166,10 +167,10 @@ fn is_verified(sql: Sql, user: &User) -> Result<bool> {
     sql.one("SELECT is_verified FROM users WHERE id = ?1", params![user.id], |row| row.get(0))
 }
 
-fn read_role(row: &Row) -> RowResult<Role> {
+fn read_role(row: &Row) -> Result<Role> {
     converted(row, "role", |name: String| name.parse())
 }
 
-fn read_repo_id(row: &Row) -> RowResult<RepoId> {
+fn read_repo_id(row: &Row) -> Result<RepoId> {
     converted(row, "name", |name: String| name.parse())
 }

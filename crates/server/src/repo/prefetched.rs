@@ -13,7 +13,7 @@ use ctx_sync::wire::PushRequest;
 use super::Repo;
 use super::commits::{SEQ_OF, Seq};
 use super::push::{CURRENT, NAMESAKE, read_current, read_namesake};
-use crate::db::{Param, Row, RowResult, ToParam};
+use crate::db::{Param, Row, ToParam};
 use crate::{Error, Result};
 
 pub struct Prefetched {
@@ -58,7 +58,7 @@ fn fetch<K: Eq + Hash, T>(
     query: &str,
     keys: impl Iterator<Item = K>,
     param: impl Fn(&K) -> Param<'static>,
-    read: impl FnMut(&Row) -> RowResult<T>,
+    read: impl FnMut(&Row) -> Result<T>,
 ) -> Result<HashMap<K, Option<T>>> {
     let keys: HashSet<K> = keys.collect();
     let lists: Vec<_> = keys.iter().map(|key| vec![repo.key.to_param(), param(key)]).collect();

@@ -14,7 +14,7 @@ use super::activity::Action;
 use super::commits::Seq;
 use super::{Repo, an_owner, read_repo_id};
 use crate::Result;
-use crate::db::{Row, RowResult, Sql, converted, params};
+use crate::db::{Row, Sql, converted, params};
 use crate::error::Refusal;
 use crate::secret::new_id;
 
@@ -229,7 +229,7 @@ pub fn purge_again(sql: Sql, purges: Vec<(RepoId, Purge)>) -> Result<usize> {
     Ok(repeated)
 }
 
-fn read_purge(row: &Row) -> RowResult<Purge> {
+fn read_purge(row: &Row) -> Result<Purge> {
     converted(row, "purge", |json: String| serde_json::from_str(&json))
 }
 

@@ -6,11 +6,11 @@ use ctx_sync::accept::{self, Current, Decision, Snapshot};
 use ctx_sync::history::Line;
 use ctx_sync::wire::{EventDetail, PushReply, PushRequest, RepoId, User};
 
+use super::Repo;
 use super::activity::Action;
 use super::commits::{Seq, read_sha, read_stamp};
 use super::prefetched::{Cached, Prefetched};
-use super::{Repo, require_room};
-use crate::db::{Row, RowResult, Sql, converted, params};
+use crate::db::{Row, Sql, converted, params};
 use crate::secret::random;
 use crate::{Error, Result};
 
@@ -48,10 +48,7 @@ pub fn push(sql: Sql, id: &RepoId, push: &Push) -> Result<PushReply> {
     let repo = match Repo::find(sql, user, id)? {
         Some(repo) => push.admit(repo)?,
         None => match accept::decide(&NoRepo, request, Sha::ZERO)? {
-            decision if decision.has_commit() => {
-                require_room(sql, user, id, *repo_cap)?;
-                Repo::create(sql, user, id)?
-            }
+            decision if decision.has_commit() => Repo::create(sql, user, id, *repo_cap)?,
             decision => return Ok(decision.reply),
         },
     };
@@ -175,7 +172,7 @@ impl Snapshot for Repo<'_> {
     }
 }
 
-pub(super) fn read_current(row: &Row) -> RowResult<Current> {
+pub(super) fn read_current(row: &Row) -> Result<Current> {
     Ok(Current {
         sha: read_sha(row)?,
         hash: ContentHash(row.get("hash")?),
@@ -185,7 +182,7 @@ pub(super) fn read_current(row: &Row) -> RowResult<Current> {
     })
 }
 
-pub(super) fn read_namesake(row: &Row) -> RowResult<PagePath> {
+pub(super) fn read_namesake(row: &Row) -> Result<PagePath> {
     converted(row, "path", |path: String| path.parse())
 }
 

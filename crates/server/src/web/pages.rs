@@ -50,7 +50,8 @@ pub async fn history(visit: RepoVisit, Path(named): Path<Named>) -> Response {
         .read(move |repo, site, fields| {
             let path = named.path()?;
             let commits = repo.changes(&path, None, VERSION_DEPTH)?;
-            let chosen = History::choose(fields, &commits, false);
+            let chosen = History::choose(&path, fields, &commits, false)
+                .map_err(|_| Refusal::NoVersion(path.clone()))?;
             let diff =
                 chosen.map(|commit| history::diff(repo, &path, None, Some(commit.sha), false)).transpose()?;
             Ok(site.show(&History::new(site, &path, fields, &commits, chosen, diff.flatten())))

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::visit::{RepoVisit, Visit};
 use crate::api::{FormBody, Id, Path};
 use crate::error::Refusal;
-use crate::repo::{self, InviteKey, Repo};
+use crate::repo::{InviteKey, Repo};
 use crate::secret::SecretHash;
 use crate::{Result, accounts};
 
@@ -52,8 +52,8 @@ pub async fn create_repo(visit: Visit, FormBody(NewRepo { id }): FormBody<NewRep
     visit
         .write(move |sql, user, _, _| {
             let id: RepoId = id.trim().parse().map_err(Refusal::malformed)?;
-            repo::require_room(sql, user, &id, cap)?;
-            Repo::create(sql, user, &id)?;
+
+            Repo::create(sql, user, &id, cap)?;
             go_to(&format!("/repos/{id}/pages"))
         })
         .await
@@ -62,7 +62,7 @@ pub async fn create_repo(visit: Visit, FormBody(NewRepo { id }): FormBody<NewRep
 pub async fn join(visit: Visit, FormBody(JoinRequest { key }): FormBody<JoinRequest>) -> Response {
     visit
         .write(move |sql, user, _, _| {
-            let joined = InviteKey::find(sql, &SecretHash::of(key.trim()))?.admit(sql, user)?;
+            let joined = InviteKey::find(sql, &SecretHash::of(&key))?.admit(sql, user)?;
             go_to(&format!("/repos/{}/pages", joined.repo_id))
         })
         .await

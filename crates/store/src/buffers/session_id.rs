@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ctx_pages::is_windows_device;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -33,14 +34,6 @@ fn is_safe(id: &str) -> bool {
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
         && !id.starts_with(['.', '-'])
         && !is_windows_device(id)
-}
-
-fn is_windows_device(id: &str) -> bool {
-    let stem = id.split_once('.').map_or(id, |(stem, _)| stem).to_ascii_lowercase();
-    matches!(
-        stem.as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
-    )
 }
 
 impl From<String> for SessionId {

@@ -37,7 +37,7 @@ impl PageFiles {
         verified.sort_unstable();
         if verified != known {
             // Where it cannot be kept, the files are read again next time.
-            let _ = files::stage(&file, verified.as_flattened()).map(|staged| staged.persist(&file));
+            let _ = files::write_cache(&file, verified.as_flattened());
         }
         holding.into_iter().collect()
     }

@@ -171,9 +171,11 @@ impl Context {
 
 fn status_of(error: &Error) -> StatusCode {
     match error {
-        Error::NoSuchPage { .. } | Error::NoSuchSession(_) | Error::NoSuchReport(_) | Error::NoThread(_) => {
-            StatusCode::NOT_FOUND
-        }
+        Error::NoSuchPage { .. }
+        | Error::NoSuchVersion(_)
+        | Error::NoSuchSession(_)
+        | Error::NoSuchReport(_)
+        | Error::NoThread(_) => StatusCode::NOT_FOUND,
         Error::Remote(_) => StatusCode::BAD_GATEWAY,
         Error::Store(_) | Error::NotErased(_) => StatusCode::INTERNAL_SERVER_ERROR,
         _ => StatusCode::BAD_REQUEST,

@@ -74,18 +74,21 @@ pub async fn history(State(context): App, named: Named, fields: Fields) -> Respo
         let path = path_of(named)?;
         let edits = context.warm(|project| project.unpushed_edits(&path)).unwrap_or_default();
         let has_edits = edits.is_some();
-        let choose =
-            |commits: &[Commit]| History::choose(&fields, commits, has_edits).map(|commit| commit.sha.into());
+        let choose = |commits: &[Commit]| {
+            Ok(History::choose(&path, &fields, commits, has_edits)?.map(|commit| commit.sha.into()))
+        };
         // No other view waits while the remote is asked.
         let ((commits, diff), trouble) = match context.project().page_history(&path, choose) {
             Ok(found) => (found, None),
+            Err(error @ Error::NoSuchVersion(_)) => return Err(error),
             Err(Error::NotConfigured(_)) => (
                 Default::default(),
                 Some("A remote keeps each version that is pushed. `ctx remote set URL` chooses one.".into()),
             ),
             Err(error) => (Default::default(), Some(format!("The pushed versions cannot be shown: {error}"))),
         };
-        let chosen = History::choose(&fields, &commits, has_edits);
+        // With no commits to choose from, the trouble is all that there is to say.
+        let chosen = History::choose(&path, &fields, &commits, has_edits).unwrap_or_default();
         let mut view = History::new(&context.site, &path, &fields, &commits, chosen, diff.or(edits));
         (view.has_edits, view.trouble) = (has_edits, trouble);
         Ok(context.site.show(&view))
@@ -179,7 +182,7 @@ pub async fn pull(State(context): App, named: Named) -> Response {
 
 pub async fn remove(app: App, named: Named) -> Response {
     on_page(app, named, |_, project, path| {
-        let removed = project.remove(&PageName::new(&path.to_string(), None))?;
+        let removed = project.remove(&PageName::of(path))?;
         go_to(&format!("/pages?removed={}", encode(&removed.path.to_string())))
     })
     .await
@@ -187,9 +190,7 @@ pub async fn remove(app: App, named: Named) -> Response {
 
 pub async fn restore(app: App, named: Named) -> Response {
     on_page(app, named, |context, project, path| {
-        go_to(
-            &context.site.page(&project.restore(&PageName::new(&path.to_string(), None), None, false)?.path),
-        )
+        go_to(&context.site.page(&project.restore(&PageName::of(path), None, false)?.path))
     })
     .await
 }

@@ -4,6 +4,7 @@ use askama::Template;
 use ctx_pages::diff::{SectionChange, Status};
 use ctx_pages::{PagePath, ShaPrefix};
 use ctx_project::library::Paged;
+use ctx_project::{Error, describe};
 use ctx_redact::{redact, redact_keeping_lines};
 use ctx_sync::wire::{Commit, Diff};
 use serde_json::Value;
@@ -46,10 +47,21 @@ impl View for History<'_> {
 
 impl<'a> History<'a> {
     /// The commit that the fields ask for, else the first on their page. Unpushed edits come before any.
-    pub fn choose<'c>(fields: &Fields, commits: &'c [Commit], has_edits: bool) -> Option<&'c Commit> {
-        let (asked, skip) = (fields.text(VERSION).parse::<ShaPrefix>().ok(), fields.window(ROWS).skip);
-        let named = asked.and_then(|sha| commits.iter().find(|commit| sha.matches(commit.sha)));
-        named.or(commits.get(skip).filter(|_| skip > 0 || !has_edits))
+    pub fn choose<'c>(
+        path: &PagePath,
+        fields: &Fields,
+        commits: &'c [Commit],
+        has_edits: bool,
+    ) -> ctx_project::Result<Option<&'c Commit>> {
+        let skip = fields.window(ROWS).skip;
+        let Some(asked) = fields.get(VERSION) else {
+            return Ok(commits.get(skip).filter(|_| skip > 0 || !has_edits));
+        };
+        let named = asked
+            .parse()
+            .ok()
+            .and_then(|sha: ShaPrefix| commits.iter().find(|commit| sha.matches(commit.sha)));
+        named.map(Some).ok_or_else(|| Error::NoSuchVersion(path.clone()))
     }
 
     pub fn new(
@@ -100,18 +112,10 @@ fn lines(change: &SectionChange) -> Vec<(char, String)> {
     // The signs would hide a secret that spans lines.
     let unsigned: Vec<_> = all.iter().map(|line| line.get(2..).unwrap_or_default()).collect();
     let shown = redact_keeping_lines(&unsigned.join("\n"));
-    let is_near = |at: usize| {
-        all[at.saturating_sub(CONTEXT)..all.len().min(at + CONTEXT + 1)]
-            .iter()
-            .any(|line| line.starts_with(['+', '-']))
-    };
-    let signed = all.iter().zip(shown.split('\n')).enumerate().map(|(at, (line, text))| match is_near(at) {
-        true => (line.chars().next().unwrap_or(' '), text.to_owned()),
-        false => ('…', String::new()),
-    });
-    let mut lines: Vec<_> = signed.collect();
-    lines.dedup_by(|next, kept| next.0 == '…' && kept.0 == '…');
-    lines
+    let shown: Vec<_> = shown.split('\n').collect();
+    let signed = |at: usize| Some((all[at].chars().next().unwrap_or(' '), shown.get(at)?.to_string()));
+    let kept = describe::near_changes(&all, CONTEXT).into_iter();
+    kept.map(|at| at.and_then(signed).unwrap_or(('…', String::new()))).collect()
 }
 
 fn heading(text: &str) -> String {

@@ -103,7 +103,7 @@ impl<'a> SessionView<'a> {
     /// The lists of a digest that say something, each under its name.
     fn lists(&self, report: &ReportedSession) -> Vec<(&'static str, Vec<String>)> {
         let digest = &report.digest;
-        let artifacts = digest.artifacts.iter().map(|it| format!("{}: {}", it.reference, it.role)).collect();
+        let artifacts = digest.artifacts.iter().map(ToString::to_string).collect();
         let lists = [
             ("Decisions", digest.key_decisions.clone()),
             ("Open items", digest.open_items.clone()),

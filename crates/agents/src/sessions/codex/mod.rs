@@ -9,7 +9,7 @@ mod results;
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use self::header::Header;
 use super::{Error, Parser, Recorder, Result, Search, Source};
@@ -103,8 +103,7 @@ fn find(search: &Search, found: &mut Vec<Source>) -> Result<()> {
         // Rollout ids grow with time, unlike the local times in the names. A plain file wins over its packed copy.
         files.sort_by(|a, b| Name::of(&a.path).cmp(&Name::of(&b.path)));
         let latest = files.pop();
-        let earlier = files.into_iter().map(|file| file.path).collect();
-        found.extend(latest.map(|latest| Source { earlier, ..latest }));
+        found.extend(latest.map(|latest| files.into_iter().fold(latest, Source::with)));
     }
     Ok(())
 }
@@ -144,20 +143,21 @@ fn parse(source: &Source, out: &mut Recorder) -> Result<()> {
     }
     out.on_branch(header.branch());
     let mut reading = Reading { origin: header.id.clone(), ..Reading::default() };
-    for (earlier, end) in history(header, &source.earlier)?.into_iter().rev() {
+    for (earlier, end) in history(header, &source.others)?.into_iter().rev() {
         reading.read(earlier.lines()?, Some(end), out)?;
     }
     reading.read(lines, None, out)
 }
 
 /// The thread's earlier files that lead to `header`, latest first, each with the ordinal at which it was left.
-fn history(mut header: Header, files: &[PathBuf]) -> Result<Vec<(Source, u64)>> {
+fn history(mut header: Header, files: &[Source]) -> Result<Vec<(&Source, u64)>> {
     let mut history = Vec::new();
     while let Some(base) = header.history_base.take().filter(|_| history.len() <= files.len()) {
-        let is_base = |file: &&PathBuf| {
-            Name::of(file).is_some_and(|name| name.continuation.unwrap_or(name.thread) == base.thread_id)
+        let is_base = |file: &&Source| {
+            Name::of(&file.path)
+                .is_some_and(|name| name.continuation.unwrap_or(name.thread) == base.thread_id)
         };
-        let Some(source) = files.iter().rfind(is_base).and_then(Source::file) else {
+        let Some(source) = files.iter().rfind(is_base) else {
             // A fork's base is another thread's file, and its turns are that session's.
             if header.forked_from_id.is_some() {
                 break;
