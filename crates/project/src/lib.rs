@@ -13,6 +13,7 @@ pub mod drift;
 pub mod editing;
 mod error;
 pub mod export;
+mod file_names;
 mod git;
 mod gitignore;
 pub mod history;

@@ -28,7 +28,7 @@ pub use survey::{CodeSurvey, DocumentKind, DocumentSurvey};
 pub use verdicts::{CheckedAnchor, CheckedPage, Verdicts};
 pub use why::{Explained, Toucher, Why};
 
-use crate::snapshot::names::is_secret;
+use crate::file_names::is_secret;
 use crate::workplace::Workplace;
 
 impl Workplace {

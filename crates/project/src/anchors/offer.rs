@@ -7,7 +7,7 @@ use ctx_anchors::{Citation, Content, Tree, touch};
 
 use crate::Project;
 use crate::distill::Material;
-use crate::snapshot::names::is_eligible;
+use crate::file_names::is_eligible;
 
 const MOST_FILES: usize = 12;
 const RANGES_PER_FILE: usize = 3;

@@ -8,7 +8,7 @@ use ctx_anchors::{Content, Tree};
 use ctx_pages::Slug;
 
 use super::ledger::Effort;
-use crate::snapshot::names::{is_dull, is_eligible, lists};
+use crate::file_names::{is_dull, is_eligible, lists};
 use crate::workplace::Workplace;
 use crate::{Project, Result};
 

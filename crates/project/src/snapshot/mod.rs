@@ -6,10 +6,10 @@
 mod budget;
 mod fit;
 mod ignores;
-pub(crate) mod names;
 mod rank;
 mod recent;
 mod repository;
+mod role;
 mod shape;
 mod tree;
 

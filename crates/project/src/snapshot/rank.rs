@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
+use super::Reason;
+use super::role::role;
 use super::tree::Found;
-use super::{Reason, names};
+use crate::file_names::is_eligible;
 
 /// So many files of recent commits come before the README.
 const HOTTEST: usize = 4;
@@ -33,7 +35,7 @@ pub fn rank(signals: Signals) -> Ranking {
     files.extend(signals.reported.into_iter().map(because(Reason::Session)));
     files.extend(committed.by_ref().take(HOTTEST));
 
-    let surveyed: Vec<_> = newest_first(signals.surveyed).map(|path| (names::role(&path), path)).collect();
+    let surveyed: Vec<_> = newest_first(signals.surveyed).map(|path| (role(&path), path)).collect();
     let playing = |wanted| {
         surveyed.iter().filter(move |(role, _)| *role == wanted).map(|(role, path)| (path.clone(), *role))
     };
@@ -43,7 +45,7 @@ pub fn rank(signals: Signals) -> Ranking {
 
     let mut seen = HashSet::new();
     files.retain(|(path, _)| seen.insert(path.clone()));
-    let plans = files.iter().filter(|(path, why)| *why != Reason::Other && names::role(path) == Reason::Plan);
+    let plans = files.iter().filter(|(path, why)| *why != Reason::Other && role(path) == Reason::Plan);
     Ranking { plans: plans.map(|(path, _)| path.clone()).collect(), files }
 }
 
@@ -59,7 +61,7 @@ fn hottest_first(commits: Vec<Vec<String>>) -> Vec<String> {
     let mut heat = BTreeMap::<String, f64>::new();
     for (age, paths) in commits.into_iter().enumerate() {
         let weight = 1.0 / ((age + 1) as f64 * (paths.len() as f64).sqrt());
-        for path in paths.into_iter().filter(|path| names::is_eligible(path)) {
+        for path in paths.into_iter().filter(|path| is_eligible(path)) {
             *heat.entry(path).or_default() += weight;
         }
     }

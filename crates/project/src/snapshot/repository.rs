@@ -1,6 +1,7 @@
 //! What git says of the branch and of the work that is not committed.
 
-use super::{Commit, GitState, names};
+use super::{Commit, GitState};
+use crate::file_names::{is_dull, is_secret};
 use crate::git::{Git, GitError};
 
 const COMMITS: usize = 15;
@@ -92,9 +93,7 @@ impl Repository<'_> {
             }
         }
         // A folder of dependencies that nobody has ignored yet must not hide the rest.
-        state
-            .untracked
-            .sort_by_cached_key(|path| (path.split('/').any(names::is_dull), path.matches('/').count()));
+        state.untracked.sort_by_cached_key(|path| (path.split('/').any(is_dull), path.matches('/').count()));
         // This fails before the first commit.
         state.diff_summary = self.summary(&state).unwrap_or_default();
         Ok(state)
@@ -102,7 +101,7 @@ impl Repository<'_> {
 
     fn summary(&self, state: &GitState) -> Result<String, GitError> {
         let changed = [&state.conflicted, &state.staged, &state.modified].into_iter().flatten();
-        let mut paths: Vec<_> = changed.filter(|path| !names::is_secret(path)).collect();
+        let mut paths: Vec<_> = changed.filter(|path| !is_secret(path)).collect();
         paths.sort();
         paths.dedup();
         if paths.is_empty() {

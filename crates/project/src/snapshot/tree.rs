@@ -9,7 +9,8 @@ use std::time::SystemTime;
 use ctx_pages::text::decode;
 
 use super::ignores::Ignores;
-use super::names;
+use super::role::{PLAN_FOLDERS, role};
+use crate::file_names::{is_dull, is_eligible};
 use crate::git::{Git, GitError};
 use crate::workplace::Workplace;
 
@@ -60,7 +61,7 @@ impl<'a> Tree<'a> {
     /// The file at `path`, if there is one that may be shown.
     pub fn find(&mut self, path: &str) -> Option<Found> {
         let file = self.root.join(path);
-        if !names::is_eligible(path) {
+        if !is_eligible(path) {
             return None;
         }
         let modified = match &self.committed {
@@ -74,10 +75,10 @@ impl<'a> Tree<'a> {
     /// Plans are among them in any case. Each must still pass [`Tree::find`].
     pub fn survey(&mut self, most: usize) -> Vec<Found> {
         if let Some(committed) = &self.committed {
-            let paths = committed.blobs.keys().filter(|path| !path.split('/').any(names::is_dull));
+            let paths = committed.blobs.keys().filter(|path| !path.split('/').any(is_dull));
             return paths.map(|path| Found { path: path.clone(), modified: None }).collect();
         }
-        let always: Vec<_> = ["", "docs", "src"].into_iter().chain(names::PLAN_FOLDERS).collect();
+        let always: Vec<_> = ["", "docs", "src"].into_iter().chain(PLAN_FOLDERS).collect();
         let is_real = |folder: &&&str| is_direct(&self.root.join(folder));
         let mut folders: VecDeque<_> = always.iter().filter(is_real).map(|name| (*name).to_owned()).collect();
         let (mut found, mut seen) = (Vec::new(), 0);
@@ -90,7 +91,7 @@ impl<'a> Tree<'a> {
                 };
                 let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
                 seen += 1;
-                if names::is_dull(&name) || (seen > most && names::role(&path) == super::Reason::Other) {
+                if is_dull(&name) || (seen > most && role(&path) == super::Reason::Other) {
                     continue;
                 }
                 if kind.is_file() {

@@ -1,6 +1,4 @@
-//! What a file's path says about it. Paths are relative to the project and use `/`.
-
-use super::Reason;
+//! Which of the project's files may be opened, and are worth it. Paths are relative to the project and use `/`.
 
 const SECRET_FOLDERS: &str = ".ssh .aws .azure .gnupg .kube .docker .secrets secrets credentials";
 const SECRET_NAMES: &str = ".npmrc .yarnrc.yml .pypirc .netrc _netrc .pgpass .my.cnf .htpasswd .dockercfg \
@@ -20,18 +18,12 @@ const DULL_FOLDERS: &str = "target dist build out coverage vendor venv third_par
 const GENERATED_ENDINGS: &str =
     ".lock -lock.json -lock.yaml .lockb go.sum .min.js .min.css .map .svg .log .snap";
 
-const MANIFESTS: &str = "package.json tsconfig.json pyproject.toml requirements.txt cargo.toml go.mod gemfile \
-    pom.xml build.gradle build.gradle.kts composer.json cmakelists.txt makefile package.swift mix.exs";
-const PLAN_NAMES: &str = "plan plans todo roadmap tasks";
-const DOCUMENT_EXTENSIONS: &str = "md markdown txt rst org";
-/// Every document in these is a plan.
-pub const PLAN_FOLDERS: [&str; 3] = ["plans", "docs/plans", "docs/superpowers/plans"];
-
 pub fn lists(words: &str, word: &str) -> bool {
     words.split(' ').any(|listed| listed == word)
 }
 
-fn split(path: &str) -> (&str, &str) {
+/// The folder and the name.
+pub fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
@@ -62,24 +54,6 @@ pub fn is_dull(name: &str) -> bool {
     name.starts_with('.') || lists(DULL_FOLDERS, name) || lists(FOREIGN_FOLDERS, name)
 }
 
-/// The part that a file plays in any project, whatever is being worked on.
-pub fn role(path: &str) -> Reason {
-    let path = path.to_lowercase();
-    let (folder, name) = split(&path);
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
-    let is_document = lists(DOCUMENT_EXTENSIONS, extension);
-    let is_plan_name = lists(PLAN_NAMES, stem) || stem.split(['-', '_', ' ', '.']).any(|word| word == "plan");
-    match folder {
-        "" | "docs" if is_document && is_plan_name => Reason::Plan,
-        "docs" if is_document && stem.starts_with("plan") => Reason::Plan,
-        _ if is_document && PLAN_FOLDERS.contains(&folder) => Reason::Plan,
-        "" if stem == "readme" => Reason::Readme,
-        "" if lists(MANIFESTS, name) => Reason::Manifest,
-        "" | "src" if !is_document && lists("main index app server cli lib", stem) => Reason::Entry,
-        _ => Reason::Other,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -102,26 +76,6 @@ mod tests {
         for path in "../x /etc/passwd a/../../x a\\..\\x .git/config .contexo/wiki/a.md Cargo.lock".split(' ')
         {
             assert!(!is_eligible(path), "{path}");
-        }
-    }
-
-    #[test]
-    fn knows_the_part_that_a_file_plays() {
-        let cases = [
-            ("PLAN.md", Reason::Plan),
-            ("TODO", Reason::Plan),
-            ("IMPLEMENTATION_PLAN.md", Reason::Plan),
-            ("docs/planning.md", Reason::Plan),
-            ("docs/superpowers/plans/2027-01-04-auth.md", Reason::Plan),
-            ("planet.md", Reason::Other),
-            ("plans/basic.py", Reason::Other),
-            ("Readme.rst", Reason::Readme),
-            ("web/README.md", Reason::Other),
-            ("Cargo.toml", Reason::Manifest),
-            ("src/main.rs", Reason::Entry),
-        ];
-        for (path, expected) in cases {
-            assert_eq!(role(path), expected, "{path}");
         }
     }
 }
