@@ -16,6 +16,8 @@ use ctx_sync::{RemoteError, ServerUrl};
 use super::{Context, Format, tokens};
 use crate::output::{self, say};
 
+const MAX_TOKEN_BYTES: u64 = 16 * 1024;
+
 #[derive(clap::Args)]
 pub struct Server {
     /// The team server [default: this project's]
@@ -107,7 +109,10 @@ impl Login {
             None if is_terminal => String::new(),
             _ => {
                 let mut bytes = Vec::new();
-                io::stdin().read_to_end(&mut bytes).context("cannot read the token from stdin")?;
+                let read = io::stdin().take(MAX_TOKEN_BYTES + 1).read_to_end(&mut bytes);
+                if read.context("cannot read the token from stdin")? as u64 > MAX_TOKEN_BYTES {
+                    bail!("stdin holds more than 16 KiB, so it is not a token; give the token alone");
+                }
                 decode(&bytes).0.into_owned()
             }
         };

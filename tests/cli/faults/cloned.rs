@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::stop;
 use crate::support::relay::{Relay, Treatment};
-use crate::support::{CTX, Mcp, Person, Server, assert_has, assert_lacks, read, run, write};
+use crate::support::{CTX, Chat, Mcp, Person, Server, assert_has, assert_lacks, read, run, write};
 
 const OUTSIDE_TEXT: &str = "quokka";
 
@@ -205,4 +205,15 @@ fn a_committed_token_is_not_used() {
     person.ctx(&["remote", "set-repo", "acme"]).ok();
     write(&person.concept("plans"), "Ours.\n");
     assert_has(&person.push().failed(), "not logged in");
+}
+
+#[test]
+fn a_committed_retention_erases_no_session() {
+    let person = Person::with_store("dev");
+    Chat::new(&person, "old").say_at("user", "walrus", "2020-01-01T00:00:00Z".parse().unwrap());
+    person.ctx(&["sessions", "scan"]).ok();
+    write(&person.store("config.json"), r#"{"retention_days": 1}"#);
+    person.git(&["add", "--force", ".contexo/config.json"]);
+    person.ctx(&["sessions", "scan", "--rebuild"]).ok();
+    assert_has(&person.ctx(&["sessions", "show", "old"]).ok(), "walrus");
 }

@@ -68,7 +68,7 @@ fn a_damaged_memory_is_named_and_left_alone_and_costs_no_page() {
 }
 
 #[test]
-fn a_server_does_not_start_on_a_damaged_database() {
+fn a_damaged_database_of_the_servers_is_named_and_left_alone() {
     for (name, how) in DAMAGES {
         let mut server = Server::on(None);
         server.token("owner");
@@ -115,7 +115,18 @@ fn a_read_only_store_is_read_and_each_write_says_why_not() {
     {
         assert_has(&ctx(line, "").ok(), expected);
     }
-    for line in ["new plans", "rm tax", "mv tax vat", "push --yes", "pull", "pause", "import -"] {
+    let report = ctx("ingest list", "").ok()[..12].to_owned();
+    for line in [
+        &format!("ingest rm {report}"),
+        &format!("sessions rm {report}"),
+        "new plans",
+        "rm tax",
+        "mv tax vat",
+        "push --yes",
+        "pull",
+        "pause",
+        "import -",
+    ] {
         assert_has(&ctx(line, &super::report("More.")).failed(), "permissions");
     }
     let hook = ctx("capture turn", &super::stop("Done."));

@@ -29,6 +29,8 @@ impl Round {
         let (log, (call, _)) = (person.home.join("strace.log"), self.injection.split_once(':').unwrap());
         let mut strace = person.command(which::which("strace").expect("these tests need strace"));
         strace.arg("-o").arg(&log).args([format!("--trace={call}"), format!("--inject={}", self.injection)]);
+        // Tools run on threads of their own.
+        strace.args((line == "mcp").then_some("--follow-forks"));
         let run = run(strace.arg(CTX).args(line.split(' ')), input.as_bytes());
         self.has_struck |= ["INJECTED", "killed by SIGKILL"].iter().any(|sign| read(&log).contains(sign));
         if self.injection.contains(FULL_DISK) {
@@ -66,6 +68,7 @@ fn at_each_call(mut play: impl FnMut(&mut Round)) {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_push_and_a_pull_lose_no_edit() {
     let Team { owner, teammate, server: _server } = Team::new();
     for line in ["push --yes", "pull"] {
@@ -85,6 +88,7 @@ fn a_push_and_a_pull_lose_no_edit() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_rename_and_a_removal_happen_whole_or_not_at_all() {
     let Team { owner, teammate, server: _server } = Team::new();
     at_each_call(|round| {
@@ -106,6 +110,34 @@ fn a_rename_and_a_removal_happen_whole_or_not_at_all() {
 }
 
 #[test]
+#[ignore = "needs strace"]
+fn an_agents_rewrite_lands_whole_and_keeps_what_it_replaces() {
+    let person = Person::with_store("dev");
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    at_each_call(|round| {
+        // The runtime wakes its own threads with this call.
+        if round.injection.starts_with("write") {
+            return;
+        }
+        let slug = round.word.clone();
+        write(&person.concept(&slug), "Mine.\n");
+        let call = json!({"name": "ctx_write_page", "arguments": {"slug": slug, "type": "concept", "body": "Theirs."}});
+        let request =
+            |method, params| json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params});
+        round.ctx(
+            &person,
+            "mcp",
+            &format!("{}\n{}\n", request("initialize", &hello), request("tools/call", &call)),
+        );
+        if read(&person.concept(&slug)) != "Mine.\n" {
+            person.ctx(&["restore", &slug]).ok();
+            ["Mine.", "Theirs."].iter().for_each(|text| assert_has(&read(&person.concept(&slug)), text));
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn a_report_and_a_scan_are_stored_once() {
     let person = Person::with_store("dev");
     let chat = Chat::new(&person, "chat");
@@ -125,6 +157,7 @@ fn a_report_and_a_scan_are_stored_once() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_hook_costs_at_most_its_own_turn() {
     let person = Person::with_store("dev");
     at_each_call(|round| {
@@ -138,6 +171,7 @@ fn a_hook_costs_at_most_its_own_turn() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn init_and_detach_leave_settings_whole_and_can_be_repeated() {
     let settings = json!({"model": "mine"}).to_string();
     at_each_call(|round| {

@@ -130,6 +130,7 @@ fn deep_nesting_in_a_file_or_on_stdin_is_refused_or_passed_over() {
         ("ctx.toml", format!("a = {}", &deep[..16_000]), "remote accept --yes", 1),
         (".aider.conf.yml", format!("a: {deep}\nchat-history-file: {deep}"), "sessions scan", 0),
         ("stdin", format!("{{\"summary\": {deep}"), "import -", 1),
+        ("stdin", deep.clone(), "login --server http://127.0.0.1:0 --token -", 1),
         ("stdin", deep.clone(), "capture turn", 0),
         ("stdin", deep.clone(), "recall hook", 0),
     ];

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use ctx_store::Config;
+use ctx_store::brought::is_brought;
 use ctx_store::buffers::{Buffers, Fence, SessionId};
 use jiff::{SignedDuration, Timestamp};
 
@@ -65,6 +66,10 @@ impl Project {
             .filter(|(_, active)| *active < time)
             .map(|(id, _)| id)
             .collect();
+        // A pull of the code can replace the settings, and whoever committed them has no say over the memory.
+        if !old.is_empty() && cause == Cause::Age && is_brought(&self.layout.config_file()) {
+            return Ok(Vec::new());
+        }
         if !old.is_empty() {
             self.erase_sessions(&old, cause)?;
         }
