@@ -106,7 +106,7 @@ fn a_folder_that_contexo_wrote_opens_as_it_is() {
         format!("{BILLING}- from before\n").replace("7 days", "14 days")
     );
     assert_has(&old.push().ok(), "Pushed 1 page(s)");
-    assert_has(&read(&old.store("config.json")), "\"dashboard_url\": \"kept\"");
+    assert_has(&read(&old.store("config.json")), "\"dashboard_url\":\"kept\"");
 }
 
 #[test]

@@ -104,10 +104,11 @@ fn a_client_never_sends_it_again_even_to_be_refused() {
     });
 
     assert_has(&Mcp::start(&teammate).call("ctx_push", json!({"message": SECRET})), "Pushed 1 page(s)");
-    // An editor that still had the page open saves it, after the sync state was lost.
+    // An editor that still had the page open saves it, after the sync state and its spare copy were lost.
     teammate.edit("billing", "[PURGED]", SECRET);
     assert_has(&teammate.push().failed(), "line 12 holds a secret that the repo's owner has purged");
     std::fs::remove_file(teammate.store(".sync/state.json")).unwrap();
+    std::fs::remove_dir_all(teammate.home.join(".local/share")).unwrap();
     teammate.push().ok();
     assert_has(&sent.lock().unwrap(), "14 days");
     assert_lacks(&sent.lock().unwrap(), TRACE);
