@@ -6,14 +6,21 @@ use ctx_project::threads::{Entry, History, Origin};
 
 use crate::quote;
 
-/// For the entries with their tags, which leaves room in a reply for the words around them.
-const ENTRIES_BYTES: usize = 35_000;
-/// What one entry's text may take, so that there is always a glimpse of the others.
-const ENTRY_BYTES: usize = 32_000;
 /// Less than this would not say what a session was about.
 const GLIMPSE_BYTES: usize = 300;
 
-pub fn history(history: &History, is_assumed: bool) -> String {
+/// For the entries with their tags. A reply can take this much more than its `room` for quoted text,
+/// and the words around them.
+fn entries_bytes(room: usize) -> usize {
+    room + room / 6
+}
+
+/// What one entry's text may take, so that there is always a glimpse of the others.
+fn entry_bytes(room: usize) -> usize {
+    room + room / 15
+}
+
+pub fn history(history: &History, is_assumed: bool, room: usize) -> String {
     let (entries, handoff) = (&history.entries, history.latest_handoff());
     let mut parts = vec![match &history.thread {
         Some(thread) => format!(
@@ -24,7 +31,7 @@ pub fn history(history: &History, is_assumed: bool) -> String {
         ),
         None => "Resuming the latest handoff, which is in no thread (assumed: most recent work). It is agent-reported.".to_owned(),
     }];
-    let allowances = allowances(entries, handoff.unwrap_or(entries.len().saturating_sub(1)));
+    let allowances = allowances(entries, handoff.unwrap_or(entries.len().saturating_sub(1)), room);
     let left_out = allowances.iter().filter(|allowance| allowance.is_none()).count();
     parts.extend((left_out > 0).then(|| {
         format!("{left_out} older entries were left out; add entry=N to this call for any from 1 on.")
@@ -43,7 +50,7 @@ pub fn history(history: &History, is_assumed: bool) -> String {
     parts.join("\n")
 }
 
-pub fn one_entry(history: &History, number: usize, offset: usize) -> Result<String> {
+pub fn one_entry(history: &History, number: usize, offset: usize, room: usize) -> Result<String> {
     let entries = &history.entries;
     let entry =
         entries.get(number - 1).with_context(|| format!("entry must be from 1 to {}", entries.len()))?;
@@ -52,14 +59,14 @@ pub fn one_entry(history: &History, number: usize, offset: usize) -> Result<Stri
         "offset {offset} is past the end of the entry, which has {} bytes",
         entry.text.len()
     );
-    Ok(excerpt(entries, number - 1, offset, ENTRY_BYTES))
+    Ok(excerpt(entries, number - 1, offset, entry_bytes(room)))
 }
 
 /// How many bytes of each entry's text to show. The one at `chief` is served first, then the newest.
-fn allowances(entries: &[Entry], chief: usize) -> Vec<Option<usize>> {
-    let size = |at: usize| quote::size(&entries[at].text).min(ENTRY_BYTES);
+fn allowances(entries: &[Entry], chief: usize, room: usize) -> Vec<Option<usize>> {
+    let size = |at: usize| quote::size(&entries[at].text).min(entry_bytes(room));
     let mut allowances = vec![None; entries.len()];
-    let (mut room, mut shown) = (ENTRIES_BYTES, Vec::new());
+    let (mut room, mut shown) = (entries_bytes(room), Vec::new());
     for at in entries
         .get(chief)
         .map(|_| chief)

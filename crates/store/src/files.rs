@@ -22,6 +22,12 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// What is in `folder`, which need not exist.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>> {
+    let entries = if_present(fs::read_dir(folder).and_then(Iterator::collect));
+    Ok(entries.during("read", folder)?.unwrap_or_default())
+}
+
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     read_with(platform::never_waiting(File::options(), true), path)
 }

@@ -2,6 +2,7 @@
 
 pub mod brought;
 pub mod buffers;
+mod checkout;
 mod config;
 mod error;
 mod file_stamp;
@@ -21,6 +22,7 @@ mod sync_state;
 mod user_dirs;
 mod watched_folders;
 
+pub use checkout::Checkout;
 pub use config::Config;
 use ctx_platform as platform;
 pub use error::{Error, IoContext, Result};
@@ -29,7 +31,7 @@ pub use hook_log::{HookFailure, HookLog};
 pub use identity::{
     ProjectId, borrow_memory, delete_project, lock_config, memory_folder, open_memory, random_bytes,
 };
-pub use layout::{Checkout, Layout, STORE_FOLDER};
+pub use layout::{Layout, STORE_FOLDER};
 pub use logins::{ContexoLogin, Login, Logins};
 pub use mcp_token::McpToken;
 pub use memory::{Fact, Memory, parsed, reported};

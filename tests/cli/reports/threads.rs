@@ -1,6 +1,6 @@
 use super::*;
 use crate::support::mcp::Mcp;
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{CTX, assert_has, assert_lacks};
 
 #[test]
 fn a_thread_is_resumed_in_order_and_labelled_by_harness() {
@@ -216,4 +216,18 @@ fn a_handoff_with_no_thread_is_resumed_with_its_successors() {
     let resumed = Mcp::start(&person).call("continue_thread", json!({}));
     assert_in_order(&resumed, &[HANDOFF_WORDS[6], "Began refunds.", "Entry 1 is the latest handoff"]);
     assert_lacks(&resumed, "Unrelated");
+}
+
+#[test]
+fn a_long_thread_fits_a_client_that_cuts_replies() {
+    let person = Person::with_store("author");
+    let mut mcp = Mcp::launch_as("openclaw-bundle-mcp", &mut person.command(CTX), None);
+    for session in ["a", "b", "c"] {
+        let summary = format!("Session {session} did this. ").repeat(390);
+        let report = json!({"summary": summary, "thread": "Billing", "session_id": session});
+        mcp.call("ingest_context", payload("chatgpt", report));
+    }
+    let reply = mcp.call("continue_thread", json!({}));
+    assert!(reply.len() < 16_000, "{} bytes", reply.len());
+    assert_has(&reply, "Shortened; for the rest");
 }

@@ -106,8 +106,8 @@ impl Tool for ContinueThread {
             history => history?,
         };
         match self.entry.filter(|number| *number > 0) {
-            Some(number) => resuming::one_entry(&history, number, self.offset.unwrap_or(0)),
-            None => Ok(resuming::history(&history, query.is_none())),
+            Some(number) => resuming::one_entry(&history, number, self.offset.unwrap_or(0), call.room()),
+            None => Ok(resuming::history(&history, query.is_none(), call.room())),
         }
     }
 }

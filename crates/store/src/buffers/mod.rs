@@ -26,7 +26,7 @@ pub use fence::Fence;
 pub use record::{Record, Truncation};
 pub use session_id::SessionId;
 
-use crate::files::{self, Lock, if_present};
+use crate::files::{self, Lock, entries, if_present};
 use crate::platform::private_dir;
 use crate::{Error, IoContext, Layout, Result};
 
@@ -180,11 +180,6 @@ impl Buffers {
     fn archive_file(&self, session: &SessionId) -> PathBuf {
         self.archive_folder().join(format!("{session}.{TURNS}"))
     }
-}
-
-pub(crate) fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>> {
-    let entries = if_present(fs::read_dir(folder).and_then(Iterator::collect));
-    Ok(entries.during("read", folder)?.unwrap_or_default())
 }
 
 /// When the entry was last written, unless it is not a file or another process has just removed it.

@@ -3,8 +3,8 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use super::{Buffers, PROMPTS, SUPERSEDED, TURNS, entries, modified_if_file};
-use crate::files::{self, own_file};
+use super::{Buffers, PROMPTS, SUPERSEDED, TURNS, modified_if_file};
+use crate::files::{self, entries, own_file};
 use crate::{IoContext, Result};
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use ctx_pages::{PagePath, PageType, Slug};
 
 use super::{PageFiles, Stray};
-use crate::files::if_present;
+
 use crate::platform::Watch;
-use crate::{FileStamp, IoContext, Layout, Result};
+use crate::{FileStamp, Layout, Result, files};
 
 /// Contexo keeps these at the top of the store.
 const CONTEXO_LISTINGS: [&str; 2] = ["index.md", "tags.md"];
@@ -84,9 +84,7 @@ impl PageFiles {
 
     fn entries(&mut self, folder: &Path) -> Result<Vec<DirEntry>> {
         self.watch = self.watch.take().and_then(|watch| watch.with(folder));
-        Ok(if_present(fs::read_dir(folder).and_then(Iterator::collect))
-            .during("read", folder)?
-            .unwrap_or_default())
+        files::entries(folder)
     }
 
     fn admit_all(&mut self, kind: Option<PageType>, mut entries: Vec<DirEntry>) -> Result<()> {

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::RecallFiles;
-use crate::buffers::{SessionId, entries, lines};
-use crate::files::{self, Lock};
+use crate::buffers::{SessionId, lines};
+use crate::files::{self, Lock, entries};
 use crate::{FileStamp, IoContext, Result};
 
 /// Its name holds the version of the format.
