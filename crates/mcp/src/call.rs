@@ -15,7 +15,7 @@ use ctx_project::recall::Reader;
 use ctx_project::{Environment, Project, Warm};
 use ctx_store::{HookLog, Layout, Viewer};
 
-use crate::quote::QUOTED_BYTES;
+use crate::quote::{self, QUOTED_BYTES};
 use crate::unread::Unread;
 
 /// After the remote has failed to answer, reads go this long without asking it.
@@ -59,6 +59,11 @@ impl Call {
             Some(Agent::Copilot | Agent::OpenClaw | Agent::Pi) => 12_000,
             _ => QUOTED_BYTES,
         }
+    }
+
+    /// [`quote::data`] within this client's room.
+    pub fn data(&self, what: &str, lines: &[String], more: &str) -> String {
+        quote::data(what, lines, more, self.room())
     }
 
     /// The page as the agent last read or wrote it.

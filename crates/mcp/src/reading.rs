@@ -209,6 +209,6 @@ pub fn tags(call: &Call) -> Result<String> {
         )
     };
     let lines: Vec<_> = tags.iter().map(line).collect();
-    let quoted = quote::data("tags", &lines, "`ctx list --json` has every page's tags.");
+    let quoted = call.data("tags", &lines, "`ctx list --json` has every page's tags.");
     Ok(format!("# {} tag(s). ctx_read(tag) lists the pages of one.\n{quoted}", tags.len()))
 }

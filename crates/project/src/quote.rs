@@ -37,10 +37,10 @@ pub fn block(tag: &str, attributes: &[(&str, String)], text: &str) -> String {
     )
 }
 
-/// Lines of stored text, as many as fit. `more` says how to get those that do not.
-pub fn data(what: &str, lines: &[String], more: &str) -> String {
+/// Lines of stored text, as many as fit in `room`. `more` says how to get those that do not.
+pub fn data(what: &str, lines: &[String], more: &str, room: usize) -> String {
     let text = defuse(&ctx_redact::redact(&lines.join("\n")));
-    let shown = prefix(&text, QUOTED_BYTES);
+    let shown = prefix(&text, room);
     let quoted = block("ctx-data", &[("what", what.to_owned())], shown);
     if shown.len() == text.len() {
         quoted

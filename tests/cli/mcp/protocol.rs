@@ -39,9 +39,11 @@ fn a_reply_fits_what_its_client_passes_on_whole() {
     let limits =
         [("claude-code", 39_000), ("copilot-cli", 20_000), ("pi", 20_000), ("openclaw-bundle-mcp", 16_000)];
     for (client, limit) in limits {
-        let reply =
-            Mcp::launch_as(client, &mut person.command(CTX), None).call("ctx_read", json!({"slug": "long"}));
-        assert!((limit / 2..limit).contains(&reply.len()), "{client} gets {} bytes", reply.len());
+        let mut mcp = Mcp::launch_as(client, &mut person.command(CTX), None);
+        let read = mcp.call("ctx_read", json!({"slug": "long"}));
+        for reply in [read, mcp.call("ctx_diff", json!({"slug": "long", "local": true}))] {
+            assert!((limit / 2..limit).contains(&reply.len()), "{client} gets {} bytes", reply.len());
+        }
     }
 }
 

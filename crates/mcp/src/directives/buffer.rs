@@ -70,7 +70,12 @@ pub fn choices(sessions: &[Session]) -> String {
         )
     };
     let lines: Vec<_> = sessions.iter().take(MOST_SESSIONS).map(describe).collect();
-    quote::data("active sessions", &lines, "`ctx sessions list` and `ctx capture status` list them all.")
+    quote::data(
+        "active sessions",
+        &lines,
+        "`ctx sessions list` and `ctx capture status` list them all.",
+        quote::QUOTED_BYTES,
+    )
 }
 
 fn read_on(session: &Session, turn: &str) -> String {

@@ -41,7 +41,7 @@ STEP 2 — call ctx_write_page once for each topic, with:
                      which marks it as migrated
   superseded_by:     for a decision that a later one replaced, that one's slug; write it first
 {}",
-        quote::data("documents", &lines, MORE),
+        quote::data("documents", &lines, MORE, quote::QUOTED_BYTES),
         closing(pages),
     )
 }
@@ -70,7 +70,7 @@ STEP 2 — call ctx_write_page for about ten topics that a newcomer would get wr
   reasoning_summary: the point, on one line; agents see it before they edit the code
   files:             an entity's folder, or the few lines that a concept is about, such as \"src/net.py:31-35\"
 {}",
-        quote::data("code", &lines, MORE),
+        quote::data("code", &lines, MORE, quote::QUOTED_BYTES),
         closing(pages),
     )
 }

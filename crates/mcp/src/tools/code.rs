@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Effect, Tool};
 use crate::call::Call;
-use crate::{directives, quote};
+use crate::directives;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Why {
@@ -23,7 +23,7 @@ impl Tool for Why {
 
     fn run(self, call: &Call) -> Result<String> {
         let why = call.project.why(&call.folder, &self.path, self.line)?;
-        let quoted = quote::data("why", &describe::why(&why), "Give a line to narrow it.");
+        let quoted = call.data("why", &describe::why(&why), "Give a line to narrow it.");
         Ok(match why.pages.is_empty() && why.sessions.is_empty() {
             true => quoted,
             false => format!("{quoted}\nctx_read(slug) opens a whole page, or a session by its id."),

@@ -9,7 +9,6 @@ use serde::Deserialize;
 
 use super::{Effect, Kind, Tool, given, kind};
 use crate::call::Call;
-use crate::quote;
 
 const BY_VERSION: &str =
     "ctx_diff(from, to) shows fewer changes at a time, and ctx_read(version) any whole version.";
@@ -30,11 +29,8 @@ impl Tool for History {
         let limit = limit(self.limit, 50);
         let (path, commits) = call.project.history(&PageName::new(&self.slug, kind(self.r#type)), limit)?;
         let lines: Vec<_> = commits.iter().map(describe::commit).collect();
-        let quoted = quote::data(
-            &format!("history of {path}, newest first"),
-            &lines,
-            "`ctx history` prints them all.",
-        );
+        let quoted =
+            call.data(&format!("history of {path}, newest first"), &lines, "`ctx history` prints them all.");
         Ok(quoted + older(commits.len(), limit))
     }
 }
@@ -65,7 +61,7 @@ impl Tool for Diff {
             blame: self.blame.unwrap_or(false),
         };
         let (path, diff) = call.project.diff(&PageName::new(&self.slug, kind(self.r#type)), &options)?;
-        Ok(quote::data(
+        Ok(call.data(
             "diff",
             &[vec![describe::diff_header(&path, &diff)], describe::diff(&diff)].concat(),
             BY_VERSION,
@@ -89,7 +85,7 @@ impl Tool for Evolution {
     fn run(self, call: &Call) -> Result<String> {
         let (name, limit) = (PageName::new(&self.slug, kind(self.r#type)), limit(self.limit, 20));
         let evolution = call.project.evolution(&name, limit, self.blame.unwrap_or(false))?;
-        Ok(quote::data("evolution", &describe::evolution(&evolution), BY_VERSION)
+        Ok(call.data("evolution", &describe::evolution(&evolution), BY_VERSION)
             + older(evolution.entries.len(), limit))
     }
 }

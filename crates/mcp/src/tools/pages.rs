@@ -141,7 +141,7 @@ impl Tool for WritePage {
                 "You had not read the page, and replaced the unpushed lines below. Write it again with those that still hold; \
                 `ctx restore {path}` also brings them back."
             ));
-            lines.push(quote::data("replaced lines", &written.set_aside, ""));
+            lines.push(call.data("replaced lines", &written.set_aside, ""));
         }
         if written.redactions > 0 {
             lines.push(format!("{} secret(s) were replaced by [REDACTED].", written.redactions));

@@ -95,7 +95,7 @@ impl Tool for ContinueThread {
                 let reply = format!(
                     "{}\n{}\nAsk the user which one is meant.",
                     quote::defuse(&doubt.to_string()),
-                    listed(&candidates)
+                    listed(call, &candidates)
                 );
                 return if matches!(doubt, Doubt::Several(_)) {
                     Ok(reply)
@@ -123,16 +123,12 @@ impl Tool for ListThreads {
     fn run(self, call: &Call) -> Result<String> {
         Ok(match &call.project.threads()?[..] {
             [] => "No threads yet. save_session with a thread title starts one, and ctx_pull fetches shared ones.".to_owned(),
-            threads => format!("{} thread(s). Resume one with continue_thread(thread).\n{}", threads.len(), listed(threads)),
+            threads => format!("{} thread(s). Resume one with continue_thread(thread).\n{}", threads.len(), listed(call, threads)),
         })
     }
 }
 
-fn listed(threads: &[Summary]) -> String {
+fn listed(call: &Call, threads: &[Summary]) -> String {
     let lines: Vec<_> = threads.iter().map(|thread| format!("- {}", thread.line())).collect();
-    quote::data(
-        "threads",
-        &lines,
-        "`ctx threads` lists them all, and continue_thread finds any by its title.",
-    )
+    call.data("threads", &lines, "`ctx threads` lists them all, and continue_thread finds any by its title.")
 }

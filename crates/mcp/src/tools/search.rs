@@ -71,7 +71,7 @@ impl Search {
             let more =
                 if results.total > hits.len() { " For others, raise limit or narrow the query." } else { "" };
             parts[0] = format!("{} of {} match(es), the best first.{more}", hits.len(), results.total);
-            parts.push(quote::data("search hits", &hits, "Ask for fewer hits."));
+            parts.push(call.data("search hits", &hits, "Ask for fewer hits."));
         }
         parts.extend(results.warning.as_deref().map(quote::inline));
         Ok(parts.join("\n"))
