@@ -4,6 +4,7 @@
 //! takes the index lock, which would fail a commit that the user is making. Neither happens here.
 
 mod objects;
+mod setting;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
@@ -14,6 +15,7 @@ use std::thread;
 use std::time::Duration;
 
 pub use objects::{Object, Objects};
+pub use setting::setting;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -4,7 +4,6 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::process::{Command, Stdio};
 use std::rc::Weak;
 use std::sync::Arc;
 use std::time::Duration;
@@ -99,13 +98,5 @@ impl Project {
 
     pub(crate) fn engine_within(&self, patience: Duration) -> Result<Engine<DiskReplica<'_>>> {
         Ok(Engine::open(DiskReplica::open(&self.layout, self.memory()?, patience)?)?)
-    }
-
-    pub(crate) fn ask_git(&self, key: &str) -> Option<String> {
-        let mut git = Command::new("git");
-        let output =
-            git.args(["config", "--get", key]).current_dir(self.layout.root()).stdin(Stdio::null()).output();
-        let value = String::from_utf8_lossy(&output.ok()?.stdout).trim().to_owned();
-        (!value.is_empty()).then_some(value)
     }
 }

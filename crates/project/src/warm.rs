@@ -55,9 +55,10 @@ impl Project {
 
     /// One of git's settings, such as `user.name`. One that is set is asked for once.
     pub(crate) fn git_setting(&self, key: &str) -> Option<String> {
-        let Some(warm) = &self.warm else { return self.ask_git(key) };
+        let ask = || ctx_git::setting(self.layout.root(), key);
+        let Some(warm) = &self.warm else { return ask() };
         let mut known = lock(&warm.git_settings);
-        let value = known.get(key).cloned().or_else(|| self.ask_git(key))?;
+        let value = known.get(key).cloned().or_else(ask)?;
         Some(known.entry(key.to_owned()).or_insert(value).clone())
     }
 }

@@ -42,11 +42,7 @@ impl Project {
 
     /// Returns how many sessions that erased at once.
     pub fn set_retention_days(&self, days: Option<NonZeroU32>) -> Result<usize> {
-        let lock = ctx_store::lock_config(&self.layout)?;
-        let mut config = Config::load(&self.layout)?;
-        config.retention_days = days;
-        config.save(&self.layout)?;
-        drop(lock);
+        self.change_config(|config| config.retention_days = days)?;
         Ok(self.scan_sessions(Reread::Changed)?.expired)
     }
 
