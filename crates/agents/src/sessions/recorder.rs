@@ -294,10 +294,7 @@ impl Session {
 impl Turn {
     /// Redacts and bounds a turn that no recorder made. One that a recorder made stays as it is.
     pub fn clean(&mut self) {
-        // What was cut has grown by its ellipsis.
-        let clean = |text: &mut String, limit: usize| {
-            *text = redact_and_cut(&strip_injected(text), limit + "...".len())
-        };
+        let clean = |text: &mut String, limit: usize| *text = redact_and_cut(&strip_injected(text), limit);
         clean(&mut self.prompt, LONGEST_TEXT);
         self.id.iter_mut().chain(&mut self.branch).for_each(|text| clean(text, LONGEST_NAME));
         let lines = [&mut self.files_read, &mut self.files_written, &mut self.commands, &mut self.failures];

@@ -42,6 +42,9 @@ pub enum Entry {
 ///
 /// Cutting first could leave the front of a secret that no rule recognises any more.
 pub fn redact_and_cut(text: &str, limit: usize) -> String {
+    // What was cut before has grown by its ellipsis, and must not change again.
+    let limit =
+        if text.strip_suffix("...").is_some_and(|kept| kept.len() <= limit) { limit + 3 } else { limit };
     ctx_pages::text::clip(&ctx_redact::redact_prefix(text, limit + 1), limit).into_owned()
 }
 
@@ -75,6 +78,14 @@ pub fn is_bulk(agent: Agent, line_start: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn cutting_twice_changes_nothing() {
+        for limit in 0..12 {
+            let once = redact_and_cut("密密密密", limit);
+            assert_eq!(redact_and_cut(&once, limit), once);
+        }
+    }
 
     #[test]
     fn reads_each_agents_lines() {
