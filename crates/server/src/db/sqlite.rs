@@ -35,6 +35,7 @@ pub fn create(folder: &Path) -> Result<()> {
         })
         .map_err(|cause| match cause.into() {
             Error::Database(cause) => Error::Open { path: path.clone(), cause },
+            Error::Damaged(cause) => Error::Damaged(format!("{}: {cause}", path.display())),
             other => other,
         })
 }
