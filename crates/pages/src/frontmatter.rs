@@ -165,9 +165,27 @@ impl Document {
 
     /// The entries of a block that was opened and never closed, and so counts as body.
     pub(crate) fn unclosed_entries(&self) -> Vec<Entry> {
-        let rest = self.body.trim_start().strip_prefix("---").filter(|_| !self.has_frontmatter());
-        let entries = rest.and_then(|rest| rest.split_once('\n')).map(|(_, block)| split_entries(block));
-        entries.filter(|entries| entries.first().is_some_and(|first| first.key.is_some())).unwrap_or_default()
+        if self.has_frontmatter() { Vec::new() } else { unclosed(&self.body) }
+    }
+
+    /// The blocks that stand right under the first, as a template or a paste leaves them. They count as body.
+    pub(crate) fn stacked_blocks(&self) -> impl Iterator<Item = Document> {
+        let mut rest = self.has_frontmatter().then_some(self.body.as_str());
+        std::iter::from_fn(move || {
+            let text = rest.take()?;
+            let Some((.., body)) = split_block(text) else {
+                return Some(Document { entries: unclosed(text), ..Document::parse("") });
+            };
+            rest = Some(body);
+            let mut block = Document::parse(&text[..text.len() - body.len()]);
+            block.unfold_flow_mapping();
+            Some(block)
+        })
+        .filter(|block| !block.entries.is_empty())
+    }
+
+    pub(crate) fn mark_private(&mut self) {
+        self.put(Entry { key: Some("private".to_owned()), text: "private: true\n".to_owned() });
     }
 
     /// The entry for a lower-case key. Of repeated keys the last counts.
@@ -301,6 +319,12 @@ fn split_block(text: &str) -> Option<(&str, &str, &str, &str)> {
         at += line.len();
     }
     None
+}
+
+fn unclosed(text: &str) -> Vec<Entry> {
+    let rest = text.trim_start().strip_prefix("---");
+    let entries = rest.and_then(|rest| rest.split_once('\n')).map(|(_, block)| split_entries(block));
+    entries.filter(|entries| entries.first().is_some_and(|first| first.key.is_some())).unwrap_or_default()
 }
 
 /// The key in lower case. Our own keys of two words may also be joined by a hyphen or a space.

@@ -137,15 +137,17 @@ impl Page {
         }
     }
 
-    /// A typo must not publish a page, so any `private` that is not plainly "no" counts, even in a broken block.
+    /// A typo must not publish a page, so any `private` that is not plainly "no" counts, even in a broken
+    /// or a second block.
     pub fn is_private(&self) -> bool {
         if self.has_unread_cr_block() {
             return Page::parse(&self.body().replace('\r', "\n")).is_private();
         }
         let is_no = |value: &str| matches!(value.to_lowercase().as_str(), "false" | "no" | "off" | "0");
-        let unclosed = self.document.unclosed_entries();
+        let mut unread = self.document.unclosed_entries();
+        unread.extend(self.document.stacked_blocks().flat_map(|block| block.entries));
         let lines =
-            self.document.entries.iter().chain(&unclosed).flat_map(|entry| entry.text.split(['\n', '\r']));
+            self.document.entries.iter().chain(&unread).flat_map(|entry| entry.text.split(['\n', '\r']));
         lines
             .filter_map(|line| {
                 let (key, _) = line.split_once(':')?;
@@ -243,7 +245,7 @@ impl Page {
         }
         // The mark may have been in a block that was never closed, which is mere body now.
         if stays_private && !self.is_private() {
-            self.document.put(Entry { key: Some("private".to_owned()), text: "private: true\n".to_owned() });
+            self.document.mark_private();
         }
     }
 
@@ -406,11 +408,17 @@ mod tests {
             "---\nbroken: [\n private: ture\n---\n",
             "---\n{tags: [a], private: true}\n---\n",
             "---\nprivate: true\n\nNever closed.\n",
+            "---\ntags: [a]\n---\n\n---\nprivate: true\n---\nMine.\n",
+            "---\nprivate: false\n---\n---\n---\n---\n{private: true}\n---\n",
+            "---\ntags: [a]\n---\n---\nprivate: true\n\nNever closed.\n",
         ];
         for text in private {
             assert!(Page::parse(text).is_private(), "{text:?}");
         }
-        for text in ["---\nprivate: False\n---\n", "---\n# private: true\na: b\n---\n", "private: true\n"] {
+        let quoting = "---\na: b\n---\nWrite:\n---\nprivate: true\n---\n";
+        for text in
+            [quoting, "---\nprivate: False\n---\n", "---\n# private: true\na: b\n---\n", "private: true\n"]
+        {
             assert!(!Page::parse(text).is_private(), "{text:?}");
         }
     }
@@ -433,6 +441,7 @@ mod tests {
             (closed, body("New"), true),
             (unclosed, body("New"), true),
             (unclosed, tagging, true),
+            ("---\ntags: [a]\n---\n---\nprivate: true\n---\nOld\n", body("New"), true),
             ("---\ntags: [a]\n---\n", body(unclosed), true),
             ("Old", body("---\nMy notes\nprivate: true\n---\nNew"), true),
             (closed, body("---\nprivate: false\n---\nNew"), false),

@@ -29,6 +29,7 @@ use self::endings::Normalized;
 use self::keys::Rivals;
 pub use self::markers::{OURS_MARKER, THEIRS_MARKER, first_marker_line};
 pub use self::sides::{Marked, Sides};
+use crate::Page;
 use crate::frontmatter::Document;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -84,6 +85,17 @@ fn merge_pages(
     let Merged { mut text, mut conflicts } = keys::merge(&documents, rivals);
     let body = merge_bodies(base_body, our_body, their_body);
     text.push_str(&body.render());
+    // A second block merges as body, where the other side's lines can come above it and hide its `private`.
+    let is_private_below = |(side, whole): (&Document, &str)| {
+        side.stacked_blocks().next().is_some() && Page::parse(whole).is_private()
+    };
+    if documents[1..].iter().zip([&*ours.text, &*theirs.text]).any(is_private_below)
+        && !Page::parse(&text).is_private()
+    {
+        let mut marked = Document::parse(&text);
+        marked.mark_private();
+        text = marked.render();
+    }
     conflicts.extend(body.conflict_places());
     let mut seen = HashSet::new();
     conflicts.retain(|place| seen.insert(place.clone()));

@@ -85,3 +85,16 @@ fn a_body_merged_by_hand_gets_the_merged_frontmatter() {
     );
     assert_eq!(merged, page("title: o\ntags: [a, t]", "by hand"));
 }
+
+#[test]
+fn a_private_mark_in_a_second_block_outlasts_lines_that_come_above_it() {
+    let page = |body: &str| format!("---\ntags: [a]\n---\n{body}");
+    let (base, private, public) = (page("Old\n"), page("---\nprivate: true\n---\nOld\n"), page("New\nOld\n"));
+    for (ours, theirs) in [(&private, &public), (&public, &private)] {
+        for merged in
+            [crate::merge::merge(&base, ours, theirs), crate::merge::merge_without_base(ours, theirs)]
+        {
+            assert!(crate::Page::parse(&merged.text).is_private(), "{}", merged.text);
+        }
+    }
+}
