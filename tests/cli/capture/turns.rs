@@ -73,6 +73,21 @@ fn a_transcript_of_many_gigabytes_takes_little_memory_and_is_read_only_at_its_en
 }
 
 #[test]
+fn a_payload_with_comments_and_trailing_commas_is_captured() {
+    use crate::support::{CTX, run};
+
+    let person = Person::with_store("dev");
+    for fields in [
+        r#""hook_event_name": "UserPromptSubmit", "prompt": "See http://a/*b*/""#,
+        r#""hook_event_name": "Stop", "last_assistant_message": "Done", "tools": ["Bash",]"#,
+    ] {
+        let payload = format!("// from a script\r\n{{/* ours */ \"session_id\": \"s\", {fields},}}");
+        run(person.command(CTX).args(["capture", "turn"]), payload.as_bytes()).ok();
+    }
+    assert_eq!(turns(&person), ["See http://a/*b*/ -> Done"]);
+}
+
+#[test]
 fn sixteen_hooks_at_once_lose_nothing() {
     let person = Person::with_store("dev");
     std::thread::scope(|scope| {

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::edit::{Edit, edits_in, edits_made};
 use super::hermes::HermesPayload;
-use super::payload::{filled, is_from_copilot, native_path, read_bounded, typed};
+use super::payload::{filled, is_from_copilot, native_path, parse, read_bounded, typed};
 use super::{Caller, EventKind};
+use crate::Agent;
 use crate::transcript::{Arguments, Entry, Opener};
-use crate::{Agent, jsonl};
 
 /// One call of the recall hook, in terms that are the same for every agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,9 +107,7 @@ impl Ask {
     pub fn read(caller: Caller, payload: impl Read) -> Option<Ask> {
         let (json, agent) = (read_bounded(payload)?, caller.hook_of);
         // Only Hermes's events about tools have the usual shape.
-        if let Some(payload) =
-            (agent == Agent::Hermes).then(|| jsonl::parse::<HermesPayload>(&json)).flatten()
-        {
+        if let Some(payload) = (agent == Agent::Hermes).then(|| parse::<HermesPayload>(&json)).flatten() {
             let (has_lost_brief, event) = (payload.has_lost_brief(), payload.into_event()?);
             let EventKind::Prompt(opener) = event.kind else { return None };
             let (cue, session, folders) = (Cue::prompt(Some(opener)), event.session, event.folders);
@@ -124,7 +122,7 @@ impl Ask {
                 has_lost_brief,
             });
         }
-        let payload: Payload = jsonl::parse(&json)?;
+        let payload: Payload = parse(&json)?;
         let name = payload.name()?;
         let transcript = filled(payload.transcript_path).map(PathBuf::from);
         // Both also run Claude Code's hooks, and would be told everything twice.
@@ -144,7 +142,7 @@ impl Ask {
             Name::PreToolUse => {
                 Cue::BeforeEdit(edits_in(&payload.tool_name?, &payload.tool_input, &folder()?))
             }
-            Name::AfterFileEdit => Cue::AfterEdit(edits_made("edit", &jsonl::parse(&json)?, &folder()?)),
+            Name::AfterFileEdit => Cue::AfterEdit(edits_made("edit", &parse(&json)?, &folder()?)),
             Name::PostToolUse
                 if agent == Agent::Copilot
                     && matches!(payload.tool_name.as_deref()?, "edit" | "apply_patch") =>

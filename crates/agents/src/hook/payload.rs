@@ -6,25 +6,26 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::hermes::HermesPayload;
 use super::{Caller, Event, EventKind};
 use crate::sessions::{typed_in_gemini, typed_in_opencode};
 use crate::transcript::Opener;
+use crate::wiring::{Document, Syntax, Undo};
 use crate::{Agent, jsonl};
 
 impl Event {
     /// The event in `payload`, or `None` if capture has no use for it. Garbage counts as an empty payload.
     pub fn read(caller: Caller, payload: impl Read) -> Option<Event> {
         let json = read_bounded(payload).unwrap_or_default();
-        let sender: Sender = jsonl::parse(&json).unwrap_or_default();
+        let sender: Sender = parse(&json).unwrap_or_default();
         if caller.hook_of == Agent::Cursor || sender.cursor_version.is_some() {
-            jsonl::parse::<CursorPayload>(&json).unwrap_or_default().into_event(caller)
+            parse::<CursorPayload>(&json).unwrap_or_default().into_event(caller)
         } else if caller.hook_of == Agent::Hermes {
-            jsonl::parse::<HermesPayload>(&json)?.into_event()
+            parse::<HermesPayload>(&json)?.into_event()
         } else {
-            jsonl::parse::<ClaudePayload>(&json).unwrap_or_default().into_event(caller)
+            parse::<ClaudePayload>(&json).unwrap_or_default().into_event(caller)
         }
     }
 }
@@ -36,6 +37,16 @@ pub(super) fn read_bounded(mut payload: impl Read) -> Option<Vec<u8>> {
         return Some(start);
     }
     jsonl::abridge(start.as_slice().chain(payload)).ok()?
+}
+
+/// A payload that a person's script wrote may have comments and trailing commas.
+pub(super) fn parse<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    jsonl::parse(json).or_else(|| {
+        // Valid JSON of another shape is not read again.
+        serde_json::from_slice::<IgnoredAny>(json).err()?;
+        let edited = Document::open(Some(json), Syntax::JsonWithComments, Undo::default()).ok()?;
+        serde_json::from_value(edited.value().ok()??).ok()
+    })
 }
 
 /// Cursor also runs Claude Code's hooks, with a payload of its own.
