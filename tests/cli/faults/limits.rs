@@ -57,6 +57,7 @@ fn a_page_of_any_shape_is_read_searched_and_renamed() {
         ("an alias bomb", keys(format!("tags: {0}\nfiles: {0}\nauthor: {0}", alias_bomb()))),
         ("tags", keys(format!("tags: {}", many(SIZE, |n| format!("t{n}, "))))),
         ("anchors", keys(format!("files:\n{}", many(SIZE, |n| format!("- f{n}.py:1\n"))))),
+        ("stacked blocks", "---\na: b\n---\n".repeat(SIZE / 13)),
         ("links", many(SIZE, |n| format!("[[p{n}]] "))),
         ("nested Markdown", ">[".repeat(SIZE / 2)),
     ];
@@ -89,6 +90,15 @@ fn a_file_past_its_limit_is_named_and_not_read() {
         assert!(matches!(run.code, Some(0 | 1)), "{run:#?}");
         assert_has(&(run.stdout + &run.stderr), expected);
     }
+}
+
+#[test]
+fn an_import_of_tiny_values_is_refused_before_it_fills_the_memory() {
+    let person = Person::with_store("dev");
+    assert_has(
+        &ctx(&person, "import -", &format!("[{}0]", "0,".repeat(10 * MIB))).failed(),
+        "tiny JSON values",
+    );
 }
 
 #[test]

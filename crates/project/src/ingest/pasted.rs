@@ -6,8 +6,19 @@ use serde_json::Value;
 /// A block with none of these is some other part of the answer.
 const OUR_KEYS: [&str; 4] = ["ctxfile_ingest_schema", "ctxfile_schema", "\"summary\"", "\"reported\""];
 
+/// A parsed value takes some 100 bytes, however short it is. An export spends well over this on each.
+const LEAST_BYTES_A_VALUE: usize = 8;
+/// So few take little memory, whatever their size.
+const FEW_VALUES: usize = 100_000;
+
 /// Each JSON object that is meant for us, or why one cannot be read.
 pub fn objects(text: &str) -> Result<Vec<Value>, String> {
+    let values = count_values(text);
+    if values > FEW_VALUES.max(text.len() / LEAST_BYTES_A_VALUE) {
+        return Err(format!(
+            "it holds about {values} tiny JSON values, as no export or report does; check that it is the right file"
+        ));
+    }
     // One value, or one on each line.
     let strict: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     let edited_list = || Some(vec![object(text, 0).ok()?]);
@@ -38,6 +49,28 @@ pub fn objects(text: &str) -> Result<Vec<Value>, String> {
         OUR_KEYS.iter().any(|key| lower.contains(key)).then(|| object(json.trim_end(), lines_before))
     });
     ours.collect()
+}
+
+/// About how many values parsing would make: one for each separator outside a string.
+fn count_values(text: &str) -> usize {
+    let (mut count, mut in_string, mut previous) = (0, false, b' ');
+    for byte in text.bytes() {
+        let is_escaped = in_string && previous == b'\\';
+        match byte {
+            // No string holds a line break, so a quotation mark in prose misleads only to the end of its line.
+            b'\n' => in_string = false,
+            b'"' if !is_escaped => in_string = !in_string,
+            _ => {}
+        }
+        let separates = match byte {
+            b',' | b'[' | b'{' => true,
+            b'\n' | b' ' => !previous.is_ascii_whitespace() && !b",:[{".contains(&previous),
+            _ => false,
+        };
+        count += usize::from(separates && !in_string);
+        previous = if is_escaped { b' ' } else { byte };
+    }
+    count
 }
 
 /// Models add comments and trailing commas, as the schema's own example does.
@@ -92,6 +125,15 @@ mod tests {
             assert_eq!(objects(&two).unwrap().len(), 2, "{two}");
         }
         assert_eq!(objects("No JSON here."), Ok(Vec::new()));
+    }
+
+    #[test]
+    fn refuses_a_mass_of_tiny_values_but_not_their_look_in_a_string() {
+        for unit in ["0,", "0\n", "0 ", "{}", "[0],", r#""\\","#] {
+            assert!(objects(&unit.repeat(200_000)).unwrap_err().contains("tiny"), "{unit}");
+        }
+        let table = json!({"summary": "\"0,[{ ".repeat(200_000)});
+        assert_eq!(objects(&table.to_string()), Ok(vec![table]));
     }
 
     #[test]
