@@ -105,3 +105,31 @@ fn sloppy_arguments_are_understood_and_wrong_ones_are_all_named() {
     }
     assert_lacks(&refusal, &made_up_secret());
 }
+
+#[test]
+fn a_directive_fits_a_client_that_cuts_replies() {
+    let team = crate::support::Team::new();
+    let person = &team.owner;
+    for number in 0..100 {
+        let name = format!("docs/{number}-{}.md", "long-name-".repeat(20));
+        crate::support::write(
+            &person.project.join(name),
+            format!("# {}\n\nText.\n", "A long title. ".repeat(9)),
+        );
+    }
+    for turn in 0..8 {
+        let stop = json!({"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": format!("turn{turn} ").repeat(650)});
+        crate::support::run(person.command(CTX).args(["capture", "turn"]), stop.to_string().as_bytes()).ok();
+    }
+    let mut mcp = Mcp::launch_as("openclaw-bundle-mcp", &mut person.command(CTX), None);
+    mcp.write("tax", "concept", "VAT is included.");
+    for (tool, arguments) in [
+        ("ctx_migrate", json!({})),
+        ("ctx_capture_session", json!({"session_id": "s"})),
+        ("ctx_capture_session", json!({"session_id": "s", "from_turn": 1})),
+        ("ctx_push", json!({"session_id": "s"})),
+    ] {
+        let size = mcp.call(tool, arguments).len();
+        assert!((8_000..16_000).contains(&size), "{tool} gives {size} bytes");
+    }
+}

@@ -9,11 +9,12 @@ use crate::quote;
 
 const FIRST_TURNS: usize = 10;
 const LAST_TURNS: usize = 40;
-const BUFFER_BYTES: usize = 27_000;
+/// What the turns leave of a reply's room, since long directions go with them.
+const SPARED_BYTES: usize = 3_000;
 const MOST_SESSIONS: usize = 20;
 
 /// The first and last turns, with the longest texts shortened as far as the budget needs.
-pub fn overview(session: &Session) -> String {
+pub fn overview(session: &Session, room: usize) -> String {
     let turns: Vec<_> = session.turns().collect();
     let dropped = turns.len().saturating_sub(FIRST_TURNS + LAST_TURNS);
     let gap = Truncation { dropped: dropped as u64, reason: "directive_cap".to_owned() };
@@ -29,7 +30,7 @@ pub fn overview(session: &Session) -> String {
         std::iter::successors(Some(4096), |limit| Some(limit * 7 / 8)).take_while(|limit| *limit > 0);
     let fitted = std::iter::once(whole.clone())
         .chain(limits.map(render))
-        .find(|text| quote::size(text) <= BUFFER_BYTES);
+        .find(|text| quote::size(text) <= room - SPARED_BYTES);
     let fitted = fitted.unwrap_or_else(|| render(0));
     let quoted = block(session, &fitted);
     if dropped == 0 && fitted == whole {
@@ -39,13 +40,13 @@ pub fn overview(session: &Session) -> String {
 }
 
 /// Whole turns from `first` on, as many as fit.
-pub fn from_turn(session: &Session, first: u64) -> String {
+pub fn from_turn(session: &Session, first: u64, room: usize) -> String {
     let mut spent = 0;
     let mut lines = Vec::new();
     for turn in session.turns().filter(|turn| turn.turn >= first) {
         let line = line(turn, 4200);
         spent += quote::size(&line) + 2;
-        if spent > BUFFER_BYTES && !lines.is_empty() {
+        if spent > room - SPARED_BYTES && !lines.is_empty() {
             return format!(
                 "{}\n{}",
                 block(session, &lines.join("\n")),
@@ -58,7 +59,7 @@ pub fn from_turn(session: &Session, first: u64) -> String {
 }
 
 /// The sessions that could be the caller's, each by its latest prompt.
-pub fn choices(sessions: &[Session]) -> String {
+pub fn choices(sessions: &[Session], room: usize) -> String {
     let describe = |session: &Session| {
         let latest = session.turns().rfind(|turn| !turn.user.is_empty());
         let when = latest.map(|turn| describe::time(turn.ts)).unwrap_or_default();
@@ -74,7 +75,7 @@ pub fn choices(sessions: &[Session]) -> String {
         "active sessions",
         &lines,
         "`ctx sessions list` and `ctx capture status` list them all.",
-        quote::QUOTED_BYTES,
+        room - SPARED_BYTES,
     )
 }
 

@@ -18,7 +18,7 @@ fn template() -> String {
     )
 }
 
-pub fn push_paused(pause: &Pause, edited: &[Citation]) -> String {
+pub fn push_paused(pause: &Pause, edited: &[Citation], room: usize) -> String {
     let Pause { suggested_slug: slug, material, .. } = pause;
     let tags = quote::defuse(
         &serde_json::Value::from(
@@ -70,22 +70,27 @@ PAGES being pushed in this batch:
 </PUSH_PAUSED>",
         offer(edited),
         listed(&pages, "\n"),
-        turns(material),
+        turns(material, room),
         template = template(),
     )
 }
 
-pub fn capture_session(material: &Material, from_turn: Option<u64>, edited: &[Citation]) -> String {
+pub fn capture_session(
+    material: &Material,
+    from_turn: Option<u64>,
+    edited: &[Citation],
+    room: usize,
+) -> String {
     match (material, from_turn) {
-        (Material::Several(_), _) => turns(material),
-        (Material::One(session), Some(first)) => buffer::from_turn(session, first),
+        (Material::Several(_), _) => turns(material, room),
+        (Material::One(session), Some(first)) => buffer::from_turn(session, first, room),
         (Material::One(_), None) => format!(
             "To keep this session's reasoning, call ctx_write_page with type \"source\", a slug such as \
              \"{}\", a one-line reasoning_summary and a body that follows the template. \
              To share it, call ctx_push with distill_done: true and source_slug.\n{}\n{template}\n\n{}",
             ctx_project::distill::reasoning_slug("TOPIC", jiff::Timestamp::now()),
             offer(edited),
-            turns(material),
+            turns(material, room),
             template = template(),
         ),
     }
@@ -108,15 +113,15 @@ fn offer(edited: &[Citation]) -> String {
     )
 }
 
-fn turns(material: &Material) -> String {
+fn turns(material: &Material, room: usize) -> String {
     match material {
         Material::One(session) => {
-            format!("BUFFER (this session's turns, oldest first):\n{}", buffer::overview(session))
+            format!("BUFFER (this session's turns, oldest first):\n{}", buffer::overview(session, room))
         }
         Material::Several(sessions) => format!(
             "BUFFER: several sessions are active, and ctx cannot tell which is yours. Choose it here, and call \
              ctx_capture_session(session_id) for its turns.\n{}",
-            buffer::choices(sessions)
+            buffer::choices(sessions, room)
         ),
     }
 }

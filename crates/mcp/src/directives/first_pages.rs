@@ -8,7 +8,7 @@ use crate::quote;
 
 const MORE: &str = "Call this again once these are done.";
 
-pub fn migrate(survey: &DocumentSurvey) -> String {
+pub fn migrate(survey: &DocumentSurvey, room: usize) -> String {
     let DocumentSurvey { documents, left_out, covered, pages } = survey;
     if documents.is_empty() {
         return format!(
@@ -41,12 +41,12 @@ STEP 2 — call ctx_write_page once for each topic, with:
                      which marks it as migrated
   superseded_by:     for a decision that a later one replaced, that one's slug; write it first
 {}",
-        quote::data("documents", &lines, MORE, quote::QUOTED_BYTES),
+        quote::data("documents", &lines, MORE, room),
         closing(pages),
     )
 }
 
-pub fn generate(survey: &CodeSurvey) -> String {
+pub fn generate(survey: &CodeSurvey, room: usize) -> String {
     let CodeSurvey { modules, hot_files, covered, pages } = survey;
     if modules.is_empty() && hot_files.is_empty() {
         return format!(
@@ -70,7 +70,7 @@ STEP 2 — call ctx_write_page for about ten topics that a newcomer would get wr
   reasoning_summary: the point, on one line; agents see it before they edit the code
   files:             an entity's folder, or the few lines that a concept is about, such as \"src/net.py:31-35\"
 {}",
-        quote::data("code", &lines, MORE, quote::QUOTED_BYTES),
+        quote::data("code", &lines, MORE, room),
         closing(pages),
     )
 }

@@ -41,7 +41,7 @@ impl Tool for Migrate {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, call: &Call) -> Result<String> {
-        Ok(directives::migrate(&call.project.survey_documents(&call.folder)?))
+        Ok(directives::migrate(&call.project.survey_documents(&call.folder)?, call.room()))
     }
 }
 
@@ -54,6 +54,6 @@ impl Tool for Generate {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, call: &Call) -> Result<String> {
-        Ok(directives::generate(&call.project.survey_code(&call.folder)?))
+        Ok(directives::generate(&call.project.survey_code(&call.folder)?, call.room()))
     }
 }

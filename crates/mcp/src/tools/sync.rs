@@ -95,6 +95,7 @@ impl Tool for Push {
                 return Ok(directives::push_paused(
                     &pause,
                     &call.project.edited_in(&call.folder, &pause.material),
+                    call.room(),
                 ));
             }
             Outcome::Sent(pushed) => pushed,
@@ -133,6 +134,7 @@ impl Tool for CaptureSession {
                 &material,
                 self.from_turn,
                 &call.project.edited_in(&call.folder, &material),
+                call.room(),
             ),
             None => "No recent capture buffer: no turn of the last 24 hours is left to distil. \
                 `ctx sessions list` shows the sessions that ctx knows, and session_id opens an older one."
