@@ -83,8 +83,9 @@ fn print(hit: &Hit) {
 
 fn opener(hit: &Hit) -> String {
     let id = shell_words::quote(&hit.id);
-    match hit.found {
-        Found::Page { .. } => format!("ctx show {id}"),
+    match &hit.found {
+        // Pages of two types can share a slug.
+        Found::Page { path, .. } => format!("ctx show {}", shell_words::quote(&path.to_string())),
         Found::Session { turn: Some(turn), is_reported: false, .. } => {
             format!("ctx sessions show {id} --from {turn}")
         }

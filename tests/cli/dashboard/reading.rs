@@ -159,3 +159,16 @@ fn lists_are_paged_and_odd_addresses_are_explained() {
         assert_has(&ui.get(path).text(status), expected);
     }
 }
+
+#[test]
+fn a_revision_that_a_session_lacks_is_not_found() {
+    let person = Person::with_store("dev");
+    write(&person.project.join("report.json"), r#"{"summary": "Billed in cents."}"#);
+    let imported: serde_json::Value =
+        serde_json::from_str(&person.ctx(&["import", "report.json", "--json"]).ok()).unwrap();
+    let (ui, id) = (Ui::start(&person), imported[0]["id"].as_str().unwrap());
+    assert_has(&ui.page(&format!("/session?id={id}&revision=1")), "Billed in cents.");
+    for revision in ["2", "x"] {
+        assert_has(&ui.get(&format!("/session?id={id}&revision={revision}")).text(404), "no such revision");
+    }
+}

@@ -79,3 +79,15 @@ fn projects_whose_names_are_equal_or_look_equal_to_an_agent_share_nothing() {
         }
     }
 }
+
+#[test]
+fn the_command_that_a_search_suggests_opens_its_hit_when_two_pages_share_a_slug() {
+    let person = Person::with_store("dev");
+    write(&person.concept("billing"), "A wombat.\n");
+    write(&person.store("wiki/entities/billing.md"), "A quokka.\n");
+    for word in ["wombat", "quokka"] {
+        let found = person.ctx(&["search", word]).ok();
+        let command = Vec::from_iter(found.rsplit('`').nth(1).unwrap().split(' ').skip(1));
+        assert_has(&person.ctx(&command).ok(), word);
+    }
+}

@@ -1,6 +1,7 @@
 //! The routes about sessions and threads.
 
 use axum::extract::State;
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use ctx_project::Project;
 use ctx_project::dashboard::Place;
@@ -23,7 +24,11 @@ pub async fn list(State(context): App, fields: Fields) -> Response {
 pub async fn show(State(context): App, fields: Fields) -> Response {
     let work = move |context: &Context, project: &Project| {
         let place = Place { window: fields.window(TURNS), turn: fields.text("turn").parse().ok() };
-        Ok(context.site.show(&SessionView::new(&fields, &project.open_session(fields.text("id"), place)?)))
+        let opened = project.open_session(fields.text("id"), place)?;
+        Ok(match SessionView::new(&fields, &opened) {
+            Some(view) => context.site.show(&view),
+            None => context.site.refuse(StatusCode::NOT_FOUND, "This session has no such revision."),
+        })
     };
     context.with_project(work).await
 }

@@ -84,14 +84,18 @@ impl View for SessionView<'_> {
 }
 
 impl<'a> SessionView<'a> {
-    pub fn new(fields: &Fields, it: &'a Opened) -> SessionView<'a> {
+    /// `None` if the revision that is asked for does not exist.
+    pub fn new(fields: &Fields, it: &'a Opened) -> Option<SessionView<'a>> {
         let total = match &it.conversation {
             Conversation::Parsed(turns) => turns.total,
             Conversation::Reported(pieces) => pieces.total,
         };
-        let asked = it.revisions.iter().find(|report| fields.text("revision").parse() == Ok(report.revision));
+        let report = match fields.text("revision") {
+            "" => it.revisions.last(),
+            asked => Some(it.revisions.iter().find(|report| asked.parse() == Ok(report.revision))?),
+        };
         let pager = Pager::new(&fields.without("turn"), it.window, total);
-        SessionView { it, session: &it.session, report: asked.or(it.revisions.last()), pager }
+        Some(SessionView { it, session: &it.session, report, pager })
     }
 
     /// The revisions around the one that is shown, the latest first.
