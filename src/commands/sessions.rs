@@ -306,7 +306,7 @@ fn scan_lines(scan: &Scan) -> Vec<String> {
 
 fn retention(project: &Project, period: Option<Period>) -> Result<()> {
     let erased = period.map(|Period(days)| project.set_retention_days(days)).transpose()?.unwrap_or(0);
-    match project.retention_days()? {
+    match project.retention_in_force()? {
         Some(days) => say!("Sessions are erased {days} day(s) after their last activity."),
         None => say!("Sessions are kept until you remove them."),
     }

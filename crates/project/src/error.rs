@@ -49,6 +49,11 @@ pub enum Error {
         .0.display()
     )]
     CommittedConfig(PathBuf),
+    #[error(
+        "{} is committed to git, so its retention period erases nothing; run `git rm --cached` on it",
+        .0.display()
+    )]
+    CommittedRetention(PathBuf),
     #[error(transparent)]
     GitAddress(#[from] ctx_git_remote::NotAGitAddress),
     #[error("{0}, or a git remote: a path, an ssh address or a URL that ends in .git")]

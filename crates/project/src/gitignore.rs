@@ -70,7 +70,8 @@ fn editable(layout: &Layout) -> Option<PathBuf> {
 
 /// With a final line ending only for a file that has one.
 fn lines(ending: &str, ends_line: bool) -> String {
-    let lines = format!("{COMMENT}{ending}{STORE_FOLDER}/");
+    // With a slash it would not match a link to the store, which would then be committed and refused.
+    let lines = format!("{COMMENT}{ending}{STORE_FOLDER}");
     if ends_line { lines + ending } else { ending.to_owned() + &lines }
 }
 

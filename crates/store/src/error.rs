@@ -27,7 +27,7 @@ pub enum Error {
     #[error("cannot use the search index: {0}")]
     IndexUnavailable(String),
     #[error(
-        "{} is a link that came with the repository, and could lead to any file of yours; remove it with `git rm`",
+        "{} is a link that came with the repository, and could lead to any file of yours; remove it with `git rm`, adding --cached only if you made it yourself",
         .0.display()
     )]
     BroughtLink(PathBuf),

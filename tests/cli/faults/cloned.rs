@@ -217,3 +217,31 @@ fn a_committed_retention_erases_no_session() {
     person.ctx(&["sessions", "scan", "--rebuild"]).ok();
     assert_has(&person.ctx(&["sessions", "show", "old"]).ok(), "walrus");
 }
+
+#[test]
+fn a_retention_period_in_committed_settings_is_not_promised() {
+    let person = Person::with_store("dev");
+    assert_has(&person.ctx(&["sessions", "retention", "30"]).ok(), "erased 30 day(s)");
+    person.git(&["add", "--force", ".contexo/config.json"]);
+    assert_has(&person.ctx(&["sessions", "retention"]).failed(), "erases nothing");
+}
+
+#[test]
+#[cfg(unix)]
+fn links_that_a_person_makes_leave_nothing_personal_to_commit() {
+    use std::os::unix::fs::symlink;
+
+    let person = Person::new("dev");
+    write(&person.project.join(".agents/rules.md"), "Be brief.\n");
+    symlink(".agents", person.project.join(".claude")).unwrap();
+    person.ctx(&["init", "--no-hooks", "--no-mcp"]).ok();
+    person.ctx(&["hooks", "install", "--tool", "claude"]).ok();
+    assert!(person.project.join(".agents/settings.local.json").exists());
+    let (store, vault) = (person.project.join(".contexo"), person.home.join("vault"));
+    std::fs::rename(&store, &vault).unwrap();
+    symlink(&vault, &store).unwrap();
+
+    person.git(&["add", "--all"]);
+    assert_eq!(person.git(&["ls-files", "--", ".agents", ".contexo"]).trim(), ".agents/rules.md");
+    person.ctx(&["status"]).ok();
+}

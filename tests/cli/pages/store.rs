@@ -21,7 +21,7 @@ fn init_makes_a_private_store_that_git_ignores_and_is_safe_to_repeat() {
     fs::create_dir(person.project.join("src")).unwrap();
     assert_has(&ctx_in(&person, &person.project.join("src"), &["init"]), "Created the store");
     let ignored = read(&person.project.join(".gitignore"));
-    assert!(ignored.starts_with("target\r\nlast\r\n") && ignored.ends_with("\r\n.contexo/"), "{ignored:?}");
+    assert!(ignored.starts_with("target\r\nlast\r\n") && ignored.ends_with("\r\n.contexo"), "{ignored:?}");
 
     assert_has(&person.ctx(&["init"]).ok(), "Found the store");
     person.ctx(&["new", "billing"]).ok();

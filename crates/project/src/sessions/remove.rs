@@ -40,6 +40,15 @@ impl Project {
         Ok(Config::load(&self.layout)?.retention_days)
     }
 
+    /// The period, for telling a person. One that is set and would not be applied is an error.
+    pub fn retention_in_force(&self) -> Result<Option<NonZeroU32>> {
+        let file = self.layout.config_file();
+        match self.retention_days()? {
+            Some(_) if is_brought(&file) => Err(crate::Error::CommittedRetention(file)),
+            days => Ok(days),
+        }
+    }
+
     /// Returns how many sessions that erased at once.
     pub fn set_retention_days(&self, days: Option<NonZeroU32>) -> Result<usize> {
         self.change_config(|config| config.retention_days = days)?;

@@ -38,7 +38,10 @@ pub struct Exclusion {
 
 impl Exclusion {
     pub fn of(file: &Path, checkout: &Checkout) -> Option<Exclusion> {
-        let names = file.strip_prefix(&checkout.main).ok()?.iter();
+        let given = file.strip_prefix(&checkout.main).ok()?;
+        // Git knows a file in a linked folder, as with `.claude -> .agents`, only by its real place.
+        let real = dunce::canonicalize(file.parent()?).unwrap_or_default().join(file.file_name()?);
+        let names = real.strip_prefix(&checkout.main).unwrap_or(given).iter();
         let pattern = names.map(|name| format!("/{}", name.display())).collect();
         Some(Exclusion { list: checkout.git_dir.join("info").join("exclude"), pattern })
     }
