@@ -13,6 +13,8 @@ use crate::{Error, IoContext, Result};
 
 /// No file that is read whole comes near this, though an agent's settings can hold its history.
 const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
+const STAGED_PREFIX: &str = ".ctx-";
+const STAGED_SUFFIX: &str = ".tmp";
 
 /// Turns "no such file" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -117,10 +119,22 @@ pub(crate) fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 /// For a target that does not exist.
 pub(crate) fn stage_new(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut staged =
-        tempfile::Builder::new().prefix(".ctx-").suffix(".tmp").tempfile_in(folder_of(target))?;
+    let mut staged = tempfile::Builder::new()
+        .prefix(STAGED_PREFIX)
+        .suffix(STAGED_SUFFIX)
+        .tempfile_in(folder_of(target))?;
     staged.as_file_mut().write_all(bytes)?;
     Ok(staged)
+}
+
+/// Whether the entry is a temporary file that a killed process left, a day or more ago.
+pub(crate) fn is_abandoned(entry: &fs::DirEntry) -> bool {
+    let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+    entry
+        .file_name()
+        .to_str()
+        .is_some_and(|name| name.starts_with(STAGED_PREFIX) && name.ends_with(STAGED_SUFFIX))
+        && age().is_some_and(|age| age > Duration::from_hours(24))
 }
 
 pub fn folder_of(path: &Path) -> &Path {

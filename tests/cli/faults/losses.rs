@@ -108,3 +108,36 @@ fn a_damaged_state_with_no_spare_copy_says_what_to_repeat() {
     fs::remove_file(owner.store(".sync/state.json")).unwrap();
     owner.push().ok();
 }
+
+#[test]
+fn a_private_mark_in_a_second_block_holds_the_page() {
+    let Team { owner, server: _server, .. } = Team::new();
+    write(&owner.concept("diary"), "---\ntags: [a]\n---\n\n---\nprivate: true\n---\nMine.\n");
+    owner.push();
+    owner.ctx(&["history", "diary"]).failed();
+    assert_has(&owner.ctx(&["status"]).ok(), "private");
+}
+
+#[test]
+fn temporary_files_that_a_kill_left_go_with_a_write_a_day_later() {
+    let person = Person::with_store("dev");
+    let long_ago = std::time::SystemTime::now() - std::time::Duration::from_hours(25);
+    // Columns: the file, whether it is old, and whether it stays.
+    let cases = [
+        ("wiki/concepts/.ctx-a.tmp", true, false),
+        (".sync/.ctx-b.tmp", true, false),
+        (".ctx-c.tmp", true, false),
+        ("wiki/concepts/.ctx-d.tmp", false, true),
+        ("wiki/concepts/.mine.tmp", true, true),
+    ];
+    for (file, is_old, _) in cases {
+        write(&person.store(file), "Half");
+        if is_old {
+            fs::File::options().write(true).open(person.store(file)).unwrap().set_modified(long_ago).unwrap();
+        }
+    }
+    Mcp::start(&person).write("tax", "concept", "VAT is included.");
+    for (file, _, stays) in cases {
+        assert_eq!(person.store(file).exists(), stays, "{file}");
+    }
+}

@@ -160,3 +160,15 @@ fn what_has_no_one_reading_is_named_at_each_door_and_never_rewritten() {
     );
     assert_eq!(std::fs::read(person.concept("western")).unwrap(), western);
 }
+
+#[test]
+fn lines_that_end_in_cr_alone_read_like_any_others() {
+    let person = Person::with_store("author");
+    let text = format!("---\n{CLEAN}\n---\n{}", body("wombat"));
+    write(&person.project.join("net.py"), "RETRIES = 3\n");
+    write(&person.concept("old"), text.replace('\n', "\r"));
+    let shown = person.ctx(&["show", "old"]);
+    assert_eq!(shown.stderr, "");
+    assert_has(&shown.ok(), "## Length\n\nA wombat");
+    assert_has(&person.ctx(&["search", "wombat", "--tag", "money"]).ok(), "old.md");
+}

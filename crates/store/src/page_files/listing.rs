@@ -63,6 +63,7 @@ impl PageFiles {
             by_folded_path: HashMap::new(),
             strays: Vec::new(),
             unflushed: Vec::new(),
+            abandoned: Vec::new(),
             watch,
         };
         for kind in PageType::ALL {
@@ -99,6 +100,7 @@ impl PageFiles {
             let (name, Ok(file_type)) = (name.to_string_lossy(), entry.file_type()) else { continue };
             let is_contexos = CONTEXO_LISTINGS.contains(&&*name) && file.parent() == Some(&store);
             if name.starts_with('.') || is_contexos || file == pending {
+                self.abandoned.extend(files::is_abandoned(&entry).then_some(file));
                 continue;
             }
             if file_type.is_dir() {

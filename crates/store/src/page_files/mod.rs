@@ -48,6 +48,8 @@ pub struct PageFiles {
     by_folded_path: HashMap<String, PagePath>,
     strays: Vec<Stray>,
     unflushed: Vec<PathBuf>,
+    /// Temporary files that killed processes left among the pages.
+    abandoned: Vec<PathBuf>,
     watch: Option<Watch>,
 }
 
@@ -118,6 +120,10 @@ impl PageFiles {
     /// Makes every change so far survive a power cut.
     pub fn flush(&mut self) -> Result<()> {
         let files = std::mem::take(&mut self.unflushed);
+        if !files.is_empty() {
+            // What cannot go now does no harm.
+            let _ = self.sweep();
+        }
         let store = self.layout.store();
         if files.len() >= BULK_FLUSH && platform::sync_file_system(store).during("flush", store)? {
             return Ok(());
@@ -128,6 +134,16 @@ impl PageFiles {
         }
         let folders: std::collections::BTreeSet<_> = files.iter().map(|file| folder_of(file)).collect();
         folders.into_iter().try_for_each(|folder| platform::sync_dir(folder).during("flush", folder))
+    }
+
+    fn sweep(&mut self) -> Result<()> {
+        let mut abandoned = std::mem::take(&mut self.abandoned);
+        let beside_state = files::entries(&self.layout.sync_dir())?;
+        abandoned
+            .extend(beside_state.iter().filter(|entry| files::is_abandoned(entry)).map(fs::DirEntry::path));
+        // A page that is being replaced has such a name, and its own age, for as long as the lock is held.
+        let _lock = (!abandoned.is_empty()).then(|| self.lock()).transpose()?;
+        abandoned.iter().try_for_each(|file| files::remove(file))
     }
 
     fn make_room(&self, path: &PagePath, leaving: Option<&PagePath>) -> Result<()> {
@@ -170,9 +186,15 @@ impl PageText {
         let mut bytes = Vec::with_capacity(size as usize + 1);
         open.take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
         // UTF-8 travels byte for byte, with its byte-order mark.
-        Ok(String::from_utf8(bytes).map(|text| PageText { text, is_exact: true }).unwrap_or_else(|other| {
-            let (text, malformed) = decode(other.as_bytes());
-            PageText { text: text.into_owned(), is_exact: !malformed }
-        }))
+        let mut page =
+            String::from_utf8(bytes).map(|text| PageText { text, is_exact: true }).unwrap_or_else(|other| {
+                let (text, malformed) = decode(other.as_bytes());
+                PageText { text: text.into_owned(), is_exact: !malformed }
+            });
+        // Every line ends in CR alone, as on old Macs.
+        if !page.text.contains('\n') {
+            page.text = page.text.replace('\r', "\n");
+        }
+        Ok(page)
     }
 }
