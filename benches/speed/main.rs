@@ -77,8 +77,12 @@ fn main() {
     let columns: Vec<Vec<Timing>> = (options.sizes.iter())
         .map(|&size| {
             let scene = Scene::new(size, &options);
+            let has_references = size == options.sizes[main];
+            if has_references {
+                rows::prepare_peers(&scene);
+            }
             let measure = |row: &Row| {
-                let timing = row.measure(&scene, size == options.sizes[main]);
+                let timing = row.measure(&scene, has_references);
                 eprintln!("{size:?}: {}: {} {}", row.name, timing.cell(), timing.references());
                 timing
             };

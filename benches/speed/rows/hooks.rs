@@ -13,17 +13,6 @@ use crate::{Options, Row};
 const UNRELATED: &str = "Rename the button on the login screen and make its label bold on small phones";
 
 pub fn rows(options: &Options) -> Vec<Row> {
-    let beside_peer = |row: Row| {
-        row.beside("`true`", idle).beside_if(options.deja_vu.is_some(), "deja-vu's brief", |scene| {
-            run(
-                &mut fed(
-                    deja_vu(scene, &["hook-context"]),
-                    &payload(scene, "new", "SessionStart", json!({})),
-                ),
-                "",
-            )
-        })
-    };
     let prompt = |scene: &Scene, prompt: &str, expected| {
         recall(scene, "UserPromptSubmit", json!({"prompt": prompt}), expected)
     };
@@ -33,13 +22,22 @@ pub fn rows(options: &Options) -> Vec<Row> {
         let input = json!({"file_path": file, "old_string": line, "new_string": "pass"});
         recall(scene, "PreToolUse", json!({"tool_name": "Edit", "tool_input": input}), expected)
     };
-    vec![
+    let brief = |scene: &Scene| recall(scene, "SessionStart", json!({}), "page-");
+    let warning = move |scene: &Scene| edit(scene, 2, "page-2");
+    let mut rows = vec![
         Row::new("Hook: capture a prompt", |scene| capture_turn(scene)[0]).beside("`true`", idle),
         Row::new("Hook: capture a reply", |scene| capture_turn(scene)[1]).beside("`true`", idle),
-        beside_peer(Row::new("Hook: the brief", |scene| recall(scene, "SessionStart", json!({}), "page-"))),
-        beside_peer(plain("brief", "page-")),
-        beside_peer(Row::new("Hook: before an edit, silent", move |scene| edit(scene, 1, ""))),
-        beside_peer(Row::new("Hook: before an edit, with a warning", move |scene| edit(scene, 2, "page-2"))),
+        Row::new("Hook: only start and exit", |scene| {
+            run(
+                &mut fed(scene.ctx(&["capture", "turn"]), &json!({"hook_event_name": "Other", "cwd": "/"})),
+                "",
+            )
+        })
+        .beside("`true`", idle),
+        Row::new("Hook: the brief", brief).beside("`true`", idle),
+        plain("brief", "page-").beside("`true`", idle),
+        Row::new("Hook: before an edit, silent", move |scene| edit(scene, 1, "")).beside("`true`", idle),
+        Row::new("Hook: before an edit, with a warning", warning).beside("`true`", idle),
         Row::new("Hook: after a shell command", |scene| {
             recall(scene, "PostToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "ls"}}), "")
         }),
@@ -54,7 +52,19 @@ pub fn rows(options: &Options) -> Vec<Row> {
             let sentence = page.lines().filter(|line| line.ends_with('.')).max_by_key(|line| line.len());
             prompt(scene, sentence.unwrap(), "page-5")
         }),
-    ]
+    ];
+    // These have rows of their own, because a long process empties the processor's caches for the next.
+    if options.deja_vu.is_some() {
+        let theirs = |scene: &Scene| {
+            let payload = payload(scene, "new", "SessionStart", json!({}));
+            run(&mut fed(deja_vu(scene, &["hook-context"]), &payload), "")
+        };
+        rows.extend([
+            Row::new("Hook: the brief, beside deja-vu", brief).beside("its brief", theirs),
+            Row::new("Hook: a warning, beside deja-vu", warning).beside("its brief", theirs),
+        ]);
+    }
+    rows
 }
 
 /// In a new session, since a hook says most things only once.

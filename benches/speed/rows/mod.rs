@@ -25,6 +25,13 @@ pub fn all(options: &Options) -> Vec<Row> {
     groups.into_iter().flatten().collect()
 }
 
+/// With no index, deja-vu's hook has nothing to say, and starts to build one in the background.
+pub fn prepare_peers(scene: &Scene) {
+    if scene.options.deja_vu.is_some() {
+        run(&mut deja_vu(scene, &["index"]), "");
+    }
+}
+
 /// A process that does nothing.
 fn idle(scene: &Scene) -> Sample {
     run(&mut scene.command("true", &scene.project), "")
