@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use crate::segment::{HEADING, Part, SLOTS, encode, seal};
 use crate::terms::{MOST_PARTS, Role, terms};
@@ -27,16 +28,20 @@ pub struct Entry<'a> {
     pub texts: Vec<Cow<'a, str>>,
 }
 
+// These are kept inline, since following a pointer for each word would take most of the time.
+type Spelling = SmallVec<[u8; 16]>;
+type Analysis = SmallVec<[(u32, Role); 3]>;
+
 #[derive(Default)]
 struct Positions {
     last: u32,
-    gaps: Vec<u32>,
+    gaps: SmallVec<[u32; 4]>,
 }
 
 #[derive(Default)]
 pub struct SegmentBuilder {
     /// Each spelling is analysed once.
-    spellings: HashMap<Box<str>, Box<[(u32, Role)]>>,
+    spellings: HashMap<Spelling, Analysis>,
     numbers: HashMap<String, u32>,
     positions: Vec<Positions>,
     lengths: Vec<u8>,
@@ -88,7 +93,7 @@ impl SegmentBuilder {
             }
             previous_end = word.end;
             let (spelling, passage) = (&text[word], self.lengths.len() - 1);
-            let analysed = match self.spellings.get(spelling) {
+            let analysed = match self.spellings.get(spelling.as_bytes()) {
                 Some(known) => known,
                 None => {
                     let numbered = terms(spelling).into_iter().map(|term| {
@@ -97,7 +102,7 @@ impl SegmentBuilder {
                     });
                     let numbered = numbered.collect();
                     self.positions.resize_with(self.numbers.len(), Positions::default);
-                    &*self.spellings.entry(spelling.into()).or_insert(numbered)
+                    &*self.spellings.entry(spelling.as_bytes().into()).or_insert(numbered)
                 }
             };
             for &(term, role) in analysed {
@@ -117,7 +122,8 @@ impl SegmentBuilder {
     }
 
     pub fn finish(self) -> Segment {
-        let encoded = |(term, number): (String, u32)| (term, encode(&self.positions[number as usize].gaps));
+        let encoded =
+            |(term, number): (String, u32)| (term, encode(&self.positions[number as usize].gaps.as_slice()));
         let mut terms: Vec<_> = self.numbers.into_iter().map(encoded).collect();
         terms.sort_unstable();
         let mut room = BLOCK_BYTES;
