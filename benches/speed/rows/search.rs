@@ -43,7 +43,7 @@ pub fn rows(options: &Options) -> Vec<Row> {
 /// A common word, a middling one and a rare one.
 pub fn few_words(scene: &Scene) -> String {
     let random = &mut scene.text.borrow_mut().0;
-    [10..40, 100..1_000, 1_000..20_000].map(|ranks| word(random.usize(ranks))).join(" ")
+    [16..40, 100..1_000, 1_000..20_000].map(|ranks| word(random.usize(ranks))).join(" ")
 }
 
 /// With a data folder of its own, so that the project's memory stays as it is.
