@@ -176,9 +176,16 @@ impl PagePath {
     }
 }
 
+impl From<&PagePath> for String {
+    /// Quicker than `to_string`, for loops over every page.
+    fn from(path: &PagePath) -> String {
+        [path.kind.folder(), "/", path.slug.as_str(), ".md"].concat()
+    }
+}
+
 impl fmt::Display for PagePath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}/{}.md", self.kind.folder(), self.slug)
+        formatter.write_str(&String::from(self))
     }
 }
 

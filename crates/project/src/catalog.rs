@@ -135,7 +135,7 @@ impl Project {
 
         let (mut known, mut changed) = (indexing.begin(!is_hurried)?, Vec::new());
         for (path, stamp) in files.stamps() {
-            let document = known.remove(&path.to_string());
+            let document = known.remove(&String::from(path));
             if document.is_none_or(|document| document.stamp != Some(stamp)) {
                 changed.push((path.clone(), stamp, document.map(|document| document.id)));
             }

@@ -1,11 +1,11 @@
 //! The pages that want a person's attention.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use ctx_pages::{PagePath, PageType};
 use ctx_store::index::Stamp;
+use foldhash::{HashMap, HashSet};
 
 use super::PageState;
 use crate::catalog::Card;
@@ -47,8 +47,8 @@ pub struct Waiting {
 pub(crate) struct Unsynced {
     conflicts: Vec<String>,
     unpushed: Vec<String>,
-    /// Every page that no other supersedes.
-    live: HashSet<String>,
+    /// The pages that another supersedes.
+    retired: HashSet<String>,
 }
 
 impl Project {
@@ -91,8 +91,9 @@ impl Project {
         // A session's record is about the past, as a retired page is.
         let outdated =
             verdicts.into_iter().filter(|(path, it)| it.is_outdated() && path.kind != PageType::Source);
-        let live = &self.unsynced()?.live;
-        Ok(outdated.map(|(path, _)| path).filter(|path| live.contains(&path.to_string())).collect())
+        let (unsynced, files) = (self.unsynced()?, self.page_files()?);
+        let is_live = |path: &PagePath| files.has(path) && !unsynced.retired.contains(&path.to_string());
+        Ok(outdated.map(|(path, _)| path).filter(is_live).collect())
     }
 
     fn unsynced(&self) -> Result<Arc<Unsynced>> {
@@ -102,12 +103,12 @@ impl Project {
             basis,
             || {
                 let (state, mut found) = (self.sync_state()?, Unsynced::default());
-                let mut synced: HashMap<_, _> =
-                    state.page_hashes.iter().map(|(path, hash)| (path.to_string(), *hash)).collect();
+                let synced: HashMap<_, _> =
+                    state.page_hashes.iter().map(|(path, hash)| (String::from(path), *hash)).collect();
                 let refused: Vec<_> = state.conflicts.keys().map(PagePath::to_string).collect();
                 for (path, content) in self.library(|Library(index)| Ok(index.page_contents()?))? {
-                    found.live.extend((!content.is_retired).then(|| path.clone()));
-                    if synced.remove(&path) == Some(content.hash) {
+                    found.retired.extend(content.is_retired.then(|| path.clone()));
+                    if synced.get(&path) == Some(&content.hash) {
                         continue;
                     }
                     if content.has_markers || refused.contains(&path) {
@@ -116,8 +117,8 @@ impl Project {
                         found.unpushed.push(path);
                     }
                 }
-                let removed =
-                    state.removals.keys().map(PagePath::to_string).filter(|path| !found.live.contains(path));
+                let files = self.page_files()?;
+                let removed = state.removals.keys().filter(|path| !files.has(path)).map(String::from);
                 found.unpushed.splice(..0, removed);
                 Ok(found)
             },

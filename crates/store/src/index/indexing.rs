@@ -3,9 +3,10 @@
 //! New text goes into a new segment, and the parts that it replaces are marked dead. Segments are never merged:
 //! when there are too many, some are dissolved and their text is indexed again from where it is kept.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use ctx_search::{DocumentId, Entry, Place, SegmentBuilder, Span};
+use foldhash::HashMap;
 use jiff::Timestamp;
 use rusqlite::params;
 use serde::Serialize;

@@ -72,6 +72,7 @@ impl PageFiles {
             for listed in some {
                 let content = || PageText::read(&listed.file()).ok().map(|page| page.text);
                 listed.stamp = listed.metadata().ok().map(|metadata| FileStamp::of(&metadata, now, content));
+                listed.share = None;
             }
         };
         let threads = match stale.len() / FILES_FOR_A_THREAD {
@@ -94,7 +95,10 @@ impl PageFiles {
     /// Differs when any page has changed, come, gone or been renamed.
     pub fn stamp_of_all(&mut self) -> Stamp {
         self.stamp_all();
-        Stamp::of_all(self.stamps().map(Stamp::of))
+        Stamp::of_all(self.files.iter_mut().filter_map(|(path, listed)| {
+            let stamp = listed.stamp?.stamp;
+            Some(*listed.share.get_or_insert_with(|| Stamp::of((path, stamp))))
+        }))
     }
 }
 

@@ -9,6 +9,7 @@ use ctx_pages::{PagePath, PageType, Slug};
 
 use super::{PageFiles, Stray};
 
+use crate::index::Stamp;
 use crate::platform::Watch;
 use crate::{FileStamp, Layout, Result, files};
 
@@ -18,6 +19,8 @@ const CONTEXO_LISTINGS: [&str; 2] = ["index.md", "tags.md"];
 pub(super) struct Listed {
     place: Place,
     pub stamp: Option<FileStamp>,
+    /// Of `stamp` and the page's path together, once it has been needed.
+    pub share: Option<Stamp>,
 }
 
 #[allow(
@@ -32,7 +35,7 @@ enum Place {
 
 impl Listed {
     pub fn at(file: PathBuf) -> Listed {
-        Listed { place: Place::Other(file), stamp: None }
+        Listed { place: Place::Other(file), stamp: None, share: None }
     }
 
     pub fn file(&self) -> PathBuf {
@@ -70,8 +73,10 @@ impl PageFiles {
             let (mut usual, mut others) = (Vec::new(), Vec::new());
             for entry in pages.entries(&layout.store().join(kind.folder()))? {
                 match ordinary_slug(&entry) {
-                    Some(slug) => usual
-                        .push((PagePath { kind, slug }, Listed { place: Place::Usual(entry), stamp: None })),
+                    Some(slug) => usual.push((
+                        PagePath { kind, slug },
+                        Listed { place: Place::Usual(entry), stamp: None, share: None },
+                    )),
                     None => others.push(entry),
                 }
             }

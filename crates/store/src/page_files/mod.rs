@@ -58,6 +58,10 @@ impl PageFiles {
         self.files.keys()
     }
 
+    pub fn has(&self, path: &PagePath) -> bool {
+        self.files.contains_key(path)
+    }
+
     pub fn strays(&self) -> &[Stray] {
         &self.strays
     }
