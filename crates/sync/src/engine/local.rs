@@ -77,6 +77,17 @@ impl<R: Replica> Engine<R> {
         self.save().map(|()| is_shared)
     }
 
+    /// A crash in a push can clear a renamed page's record while the rename is still pending. Another page that
+    /// took the old name would then pass for an edit, and follow the rename.
+    pub(super) fn mark_vacated(&mut self) -> Result<()> {
+        for (path, removal) in self.state.removals.clone() {
+            if removal.moved_to.is_some() && !self.record(&path)?.is_vacated {
+                self.record_mut(&path)?.is_vacated = true;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn drop_void_removals(&mut self) {
         for path in Vec::from_iter(self.state.removals.keys().cloned()) {
             self.drop_removal_if_void(&path);

@@ -160,6 +160,7 @@ impl<R: Replica> Engine<R> {
     pub fn survey(&mut self) -> Result<Survey> {
         let paths = self.replica.paths();
         self.drop_void_removals();
+        self.mark_vacated()?;
         let unchanged = self.replica.holding(&self.state.page_hashes);
         let read = |path: &PagePath| self.replica.read(path);
         let survey =

@@ -42,6 +42,14 @@ fn no_word_is_lost_and_all_converge() {
 }
 
 #[test]
+fn a_page_that_takes_a_renamed_ones_name_after_a_crash_does_not_follow_it() {
+    let mut world = World::new(5_019_702, None, InMemory::default());
+    if let Err(fault) = world.run() {
+        panic!("{fault}\n{}", world.story());
+    }
+}
+
+#[test]
 fn no_word_is_lost_to_a_purge_and_no_secret_is_kept_or_sent() {
     let (first, count) =
         (setting("FIRST_SEED").unwrap_or(0), setting("SCHEDULES").unwrap_or(USUAL_SCHEDULES / 4));
