@@ -68,8 +68,12 @@ impl<R: Replica> Engine<R> {
         // The file can be ahead of its tracked version, after a lost reply or a crash in a pull.
         let is_ours = |commit: &Commit| {
             let Some(hash) = &commit.hash else { return false };
-            let is_earlier =
-                record.sent.contains(hash) || (tracked.is_none() && record.lineage.contains(hash));
+            // An older version under a former name may be of a page that had our name before ours did.
+            let was_synced = match commit.former_path {
+                None => record.lineage.contains(hash),
+                Some(_) => record.lineage.last() == Some(hash),
+            };
+            let is_earlier = record.sent.contains(hash) || (tracked.is_none() && was_synced);
             // Our text under a former name proves nothing: we may have moved it out of that page ourselves.
             (*hash == our_hash && commit.former_path.is_none()) || (is_descendant && is_earlier)
         };

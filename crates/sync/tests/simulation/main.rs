@@ -42,10 +42,16 @@ fn no_word_is_lost_and_all_converge() {
 }
 
 #[test]
-fn a_page_that_takes_a_renamed_ones_name_after_a_crash_does_not_follow_it() {
-    let mut world = World::new(5_019_702, None, InMemory::default());
-    if let Err(fault) = world.run() {
-        panic!("{fault}\n{}", world.story());
+fn rare_schedules_lose_no_word() {
+    let cases = [
+        ("after a crash, another page takes a renamed one's name", 5_019_702),
+        ("a page is renamed back, over the one that took its name", 7_068_570),
+    ];
+    for (case, seed) in cases {
+        let mut world = World::new(seed, None, InMemory::default());
+        if let Err(fault) = world.run() {
+            panic!("{case}: {fault}\n{}", world.story());
+        }
     }
 }
 
