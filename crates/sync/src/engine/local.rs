@@ -106,7 +106,7 @@ impl<R: Replica> Engine<R> {
         let here = hash_at(path);
         let is_void = match &removal.moved_to {
             None => here.is_some(),
-            Some(target) if target == path => true,
+            Some(_) if self.is_in_ring(path) => true,
             Some(target) if hash_at(target).is_none() && !self.state.page_shas.contains_key(target) => true,
             Some(_) => {
                 here.is_some() && [removal.hash, self.state.page_hashes.get(path).copied()].contains(&here)
@@ -115,6 +115,12 @@ impl<R: Replica> Engine<R> {
         if is_void {
             self.state.cancel_removal(path);
         }
+    }
+
+    /// Whether pending renames lead from `path` back to it. Each would wait for the next, so one must go as an edit.
+    fn is_in_ring(&self, path: &PagePath) -> bool {
+        let next = |from: &&PagePath| self.state.removals.get(*from)?.moved_to.as_ref();
+        std::iter::successors(next(&path), next).take(self.state.removals.len()).any(|later| later == path)
     }
 
     /// Writes back a page whose file is gone, with any unpushed edits. Returns false if this machine has no copy.

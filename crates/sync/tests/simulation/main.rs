@@ -42,10 +42,11 @@ fn no_word_is_lost_and_all_converge() {
 }
 
 #[test]
-fn rare_schedules_lose_no_word() {
+fn rare_schedules_lose_no_word_and_converge() {
     let cases = [
         ("after a crash, another page takes a renamed one's name", 5_019_702),
         ("a page is renamed back, over the one that took its name", 7_068_570),
+        ("two pages swap names", 8_025_328),
     ];
     for (case, seed) in cases {
         let mut world = World::new(seed, None, InMemory::default());
